@@ -1,0 +1,1 @@
+"""Scores, regions and fitting: numbers out, no files."""

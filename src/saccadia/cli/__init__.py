@@ -1,0 +1,75 @@
+"""The `saccadia` command. Commands import the library only once they run, so help is instant."""
+
+import logging
+import sys
+import warnings
+from importlib import import_module
+from pkgutil import iter_modules
+from types import ModuleType
+from typing import Annotated
+
+import typer
+
+from saccadia import __version__
+from saccadia.cli import commands
+from saccadia.errors import InputError
+
+
+def _group(package: ModuleType) -> typer.Typer:
+    """A command for each module of `package`, and a group of commands for each subpackage."""
+    group = typer.Typer(
+        help=package.__doc__,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for entry in iter_modules(package.__path__):
+        module = import_module(f"{package.__name__}.{entry.name}")
+        name = entry.name.replace("_", "-")
+        if entry.ispkg:
+            group.add_typer(_group(module), name=name)
+        else:
+            group.command(name)(module.command)
+    return group
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"saccadia {__version__}")
+        raise typer.Exit
+
+
+def _overview(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Predict where people look in an image, in what order and for how long."""
+
+
+class _Notices(logging.Handler):
+    """Prints to whatever is standard error at the time, so notices stay above a progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=sys.stderr)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command, turning a user's mistake into a short message and a non-zero exit."""
+    app = _group(commands)
+    app.callback(help=_overview.__doc__)(_overview)
+    log = logging.getLogger("saccadia")
+    log.handlers, log.propagate = [_Notices()], False
+    log.setLevel(logging.INFO)
+    warnings.showwarning = lambda message, *_, **__: log.warning("Warning: %s", message)
+    try:
+        app(arguments, prog_name="saccadia")
+    except InputError as error:
+        cause = str(error)
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except MemoryError:
+        cause = "out of memory; use a smaller input or fewer workers"
+    log.error("Error: %s", cause)
+    sys.exit(1)

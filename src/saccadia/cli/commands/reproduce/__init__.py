@@ -1,0 +1,1 @@
+"""Run a paper's experiments, and write its tables and figures."""

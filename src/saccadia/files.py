@@ -1,0 +1,37 @@
+"""Writing files so that an interruption never leaves half of one."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from secrets import token_hex
+from typing import TypeAlias
+
+from saccadia import __version__
+
+FilePath: TypeAlias = str | os.PathLike[str]
+
+
+@contextmanager
+def atomic(path: FilePath) -> Iterator[Path]:
+    """Yield a temporary path with the same suffix, which replaces `path` if the block succeeds."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".partial-{token_hex(6)}{path.suffix}")
+    try:
+        yield partial
+        partial.replace(path)
+    except OSError as error:
+        if error.errno is None or error.filename not in (None, str(partial)):
+            raise
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_record(path: FilePath, **facts: object) -> None:
+    """Write what a run was made with, and the package's version, as JSON."""
+    text = json.dumps({"version": __version__, **facts}, indent=2, default=str)
+    with atomic(path) as partial:
+        partial.write_text(text + "\n", encoding="utf-8")

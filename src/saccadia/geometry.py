@@ -1,0 +1,62 @@
+"""Viewing geometry: how many pixels make one degree of visual angle (`ppd`)."""
+
+import math
+from dataclasses import dataclass
+
+from saccadia.arrays import Size
+from saccadia.errors import InputError, check_count, check_number
+from saccadia.limits import MAX_FIELD_DEG2, MAX_SIDE_DEG
+
+DEFAULT_SPAN_DEG = 33.0
+PAGE_ASPECT = 2.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Screen:
+    """A flat screen that shows images pixel for pixel.
+
+    >>> round(Screen(width_px=1920, width_cm=53, distance_cm=60).ppd, 1)
+    37.9
+    """
+
+    width_px: int
+    width_cm: float
+    distance_cm: float
+
+    def __post_init__(self) -> None:
+        check_count("width_px", self.width_px)
+        check_number("width_cm", self.width_cm, 0, above=True)
+        check_number("distance_cm", self.distance_cm, 0, above=True)
+
+    @property
+    def ppd(self) -> float:
+        """Pixels in the degree straight ahead."""
+        return 2 * self.distance_cm * math.tan(math.radians(0.5)) * self.width_px / self.width_cm
+
+
+def camera_ppd(width_px: int, *, fov_deg: float) -> float:
+    """Mean pixels per degree of a frame whose width spans `fov_deg`."""
+    return check_count("width_px", width_px) / check_number("fov_deg", fov_deg, 0, 360, above=True)
+
+
+def is_page(size: Size) -> bool:
+    """Whether an image is so tall that people would scroll through it."""
+    return size[1] > PAGE_ASPECT * size[0]
+
+
+def resolve_ppd(size: Size, ppd: float | None = None) -> float:
+    """The given `ppd`, checked, or the default: the longer side (a page's width) spans 33°."""
+    if ppd is None:
+        return (size[0] if is_page(size) else max(size)) / DEFAULT_SPAN_DEG
+    return check_number("ppd", ppd, 0, above=True)
+
+
+def check_field(size: Size, ppd: float) -> None:
+    """Refuse a field of view too large to model, which usually comes from a mistaken `ppd`."""
+    width, height = size[0] / ppd, size[1] / ppd
+    if max(width, height) > MAX_SIDE_DEG or width * height > MAX_FIELD_DEG2:
+        raise InputError(
+            f"at {ppd:g} pixels per degree the image spans {width:,.0f}° × {height:,.0f}°, past "
+            f"the limit of {MAX_SIDE_DEG:,}° a side and {MAX_FIELD_DEG2:,} square degrees; "
+            "give a larger ppd"
+        )

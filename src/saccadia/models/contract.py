@@ -1,0 +1,256 @@
+"""The contract of every model: see, remember, prioritise, choose.
+
+A `Model` holds parameters. A `Viewing` holds one image and one viewer's history on it. A new
+model implements `Model.prepare` and `Viewing.priority_grid`; everything else has a default.
+"""
+
+import dataclasses
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from saccadia.arrays import Array, Point, Rng, Size
+from saccadia.errors import InputError, check_count, check_number
+from saccadia.geometry import check_field
+from saccadia.images import ImageLike, Pixels, as_pixels, ppd_of, size_of
+from saccadia.lattice import Lattice
+from saccadia.limits import MAX_FIXATIONS, MAX_SECONDS, MAX_TABLE_ROWS, MAX_VIEWERS
+from saccadia.scanpath import GAP_MS, Scanpath
+from saccadia.vision.density import fixation_grid
+
+DEFAULT_FIXATIONS = 9
+
+
+class NoDensityError(NotImplementedError):
+    """The model ranks places but gives them no probability."""
+
+
+class Viewing(ABC):
+    """One viewer looking at one image. A grid is any (rows, columns) array that spans the image."""
+
+    def __init__(self, size: Size, ppd: float) -> None:
+        self.size = size
+        self.ppd = ppd
+        self.temperature = 1.0
+        self.history: list[tuple[float, float, float]] = []  # x, y, duration_ms or NaN
+
+    # What a model supplies
+
+    @abstractmethod
+    def priority_grid(self) -> Array:
+        """A grid in which a higher value is a better next fixation."""
+
+    def probability_grid(self) -> Array:
+        """A grid of the next fixation's probabilities, which sum to 1."""
+        raise NoDensityError("this model has no density for the next fixation; use priority()")
+
+    def remember(self, x: float, y: float) -> None:  # noqa: B027
+        """Take in the fixation that has just been added to `history`."""
+
+    def forget(self) -> None:  # noqa: B027
+        """Drop everything that `remember` took in."""
+
+    def receive(self, frame: Pixels) -> None:
+        """Take the camera frame that the next `remember` will see."""
+        raise InputError("this viewing sees the image it was made from, and takes no frames")
+
+    def choose(self, rng: Rng) -> Point:
+        """The next fixation by the model's own rule, which by default is the highest priority."""
+        grid = self.priority_grid()
+        return Lattice.of(grid, self.size).position(int(grid.argmax()))
+
+    def duration(self, rng: Rng) -> float:
+        """How long the current fixation lasts, in milliseconds; NaN if the model does not say."""
+        return math.nan
+
+    # What every model gains
+
+    def fixate(
+        self,
+        x: float,
+        y: float,
+        duration_ms: float | None = None,
+        *,
+        frame: ImageLike | None = None,
+    ) -> None:
+        """See and remember. The first call is the start; `frame` is a camera's view from here."""
+        if not (0 <= x < self.size[0] and 0 <= y < self.size[1]):
+            raise InputError(f"({x:g}, {y:g}) is off the {self.size[0]}×{self.size[1]} image")
+        if duration_ms is None or math.isnan(duration_ms):
+            duration_ms = math.nan
+        else:
+            check_number("duration_ms", duration_ms, 0)
+        if frame is not None:
+            self.receive(as_pixels(frame))
+        self.history.append((float(x), float(y), float(duration_ms)))
+        self.remember(float(x), float(y))
+
+    def reset(self) -> None:
+        """Start again as a new viewer, keeping the per-image work."""
+        self.history.clear()
+        self.forget()
+
+    @property
+    def centre(self) -> Point:
+        return self.size[0] / 2, self.size[1] / 2
+
+    @property
+    def scanpath(self) -> Scanpath:
+        """The fixations so far."""
+        return Scanpath(*np.reshape(self.history, (-1, 3)).T)
+
+    def priority(self) -> Array:
+        """(H, W): a higher value is a better next fixation."""
+        grid = self.priority_grid()
+        return Lattice.of(grid, self.size).pixel_values(grid)
+
+    def log_density(self) -> Array:
+        """(H, W): the natural log of each pixel's probability of being fixated next."""
+        grid = self.probability_grid()
+        mass = Lattice.of(grid, self.size).pixel_mass(grid)
+        with np.errstate(divide="ignore"):
+            logs: Array = np.log(mass, out=mass)
+        return logs
+
+    def sample(self, rng: Rng) -> Point:
+        """A point drawn from `probability_grid`, raised to the power 1 / `temperature`."""
+        grid = self.probability_grid()
+        cumulative = np.cumsum((grid / grid.max()) ** (1 / self.temperature), dtype=np.float64)
+        index = int(np.searchsorted(cumulative, rng.random() * cumulative[-1], side="right"))
+        return Lattice.of(grid, self.size).position(index, (rng.random(), rng.random()))
+
+    def scanpaths(
+        self, rngs: Sequence[Rng], start: Point, fixations: int, limit_ms: float
+    ) -> list[Scanpath]:
+        """One new viewer per generator, each stopping at `fixations` or at `limit_ms`."""
+        paths = []
+        for rng in rngs:
+            self.reset()
+            clock_ms = 0.0
+            while len(self.history) < fixations and not clock_ms >= limit_ms:
+                self.fixate(*(self.choose(rng) if self.history else start))
+                duration_ms = self.duration(rng)
+                self.history[-1] = (*self.history[-1][:2], duration_ms)
+                clock_ms += duration_ms + GAP_MS
+            paths.append(self.scanpath)
+        self.reset()
+        return paths
+
+    def simulate(
+        self,
+        *,
+        viewers: int = 15,
+        fixations: int | None = None,
+        seconds: float | None = None,
+        seed: int = 0,
+        temperature: float = 1.0,
+        start: Point | None = None,
+    ) -> list[Scanpath]:
+        """Scanpaths of new viewers, as `Model.simulate` describes. Leaves the viewing reset."""
+        count, limit_ms = check_simulation(viewers, fixations, seconds, seed, temperature)
+        start = self.centre if start is None else start
+        self.reset()
+        self.fixate(*start)
+        if seconds is not None and math.isnan(self.duration(np.random.default_rng(0))):
+            raise InputError("this model has no durations; give fixations instead of seconds")
+        rngs = np.random.default_rng(seed).spawn(viewers)
+        usual, self.temperature = self.temperature, temperature
+        try:
+            return self.scanpaths(rngs, start, count, limit_ms)
+        finally:
+            self.temperature = usual
+
+    def heatmap_grid(self) -> Array:
+        """A grid of where fixations fall overall, which sums to 1 and is the same on every call.
+
+        By default it is the density of 15 seeded viewers' fixations after the start, blurred by 2°.
+        """
+        points = np.concatenate([path.xy[1:] for path in self.simulate()])
+        return fixation_grid(points, self.size, sigma_px=2 * self.ppd)
+
+    def heatmap(self) -> Array:
+        """(H, W): `heatmap_grid` at the image's own size."""
+        grid = self.heatmap_grid()
+        return Lattice.of(grid, self.size).pixel_mass(grid)
+
+
+class Model(ABC):
+    """A model of gaze. Ours are frozen dataclasses whose fields are their parameters."""
+
+    name: ClassVar[str] = "custom"
+    has_durations: ClassVar[bool] = False
+
+    @abstractmethod
+    def prepare(self, pixels: Pixels, ppd: float) -> Viewing:
+        """Do the per-image work on an image and a geometry that have been checked."""
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The parameters, as `load_model` takes them."""
+        if not dataclasses.is_dataclass(self):
+            return {}
+        fields = dataclasses.fields(self)
+        return {field.name: getattr(self, field.name) for field in fields if field.init}
+
+    def view(self, image: ImageLike, ppd: float | None = None) -> Viewing:
+        """A viewing of `image` in which no fixation has been made yet."""
+        pixels = as_pixels(image)
+        ppd = ppd_of(pixels, ppd)
+        check_field(size_of(pixels), ppd)
+        return self.prepare(pixels, ppd)
+
+    def simulate(
+        self,
+        image: ImageLike,
+        ppd: float | None = None,
+        *,
+        viewers: int = 15,
+        fixations: int | None = None,
+        seconds: float | None = None,
+        seed: int = 0,
+        temperature: float = 1.0,
+        start: Point | None = None,
+    ) -> list[Scanpath]:
+        """One scanpath per viewer, from `start` (by default the centre).
+
+        A path has `fixations` fixations, the start included (9 by default), or those that begin
+        within `seconds`. A `temperature` below 1 makes a probabilistic model's choices more
+        typical. Viewer i gets the same path whatever the number of viewers.
+        """
+        check_simulation(viewers, fixations, seconds, seed, temperature)
+        return self.view(image, ppd=ppd).simulate(
+            viewers=viewers,
+            fixations=fixations,
+            seconds=seconds,
+            seed=seed,
+            temperature=temperature,
+            start=start,
+        )
+
+    def heatmap(self, image: ImageLike, ppd: float | None = None) -> Array:
+        """(H, W): where fixations fall overall. It sums to 1 and is the same on every call."""
+        return self.view(image, ppd=ppd).heatmap()
+
+
+def check_simulation(
+    viewers: int, fixations: int | None, seconds: float | None, seed: int, temperature: float
+) -> tuple[int, float]:
+    """Check a simulation's options; return the most fixations and milliseconds in one path."""
+    check_count("viewers", viewers, 1, MAX_VIEWERS)
+    check_count("seed", seed, 0)
+    check_number("temperature", temperature, 0.01, 100)
+    if seconds is None:
+        count = DEFAULT_FIXATIONS if fixations is None else fixations
+        expected = check_count("fixations", count, 1, MAX_FIXATIONS)
+        limits = expected, math.inf
+    elif fixations is None:
+        expected = math.ceil(4 * check_number("seconds", seconds, 0, MAX_SECONDS, above=True))
+        limits = MAX_FIXATIONS, 1000 * seconds
+    else:
+        raise InputError("give either fixations or seconds, not both")
+    if viewers * expected > MAX_TABLE_ROWS:
+        raise InputError(f"viewers × fixations is past the limit of {MAX_TABLE_ROWS:,}")
+    return limits

@@ -1,0 +1,1 @@
+"""Early vision: arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""Whole jobs that end in files: batches, evaluations and the papers' experiments."""
