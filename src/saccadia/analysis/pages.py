@@ -1,0 +1,154 @@
+"""Screens, and long pages viewed one screen at a time."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from saccadia.arrays import Array, Size
+from saccadia.errors import InputError, check_choice
+from saccadia.geometry import DEFAULT_SPAN_DEG, Screen, is_page
+from saccadia.images import ImageLike, Pixels, as_pixels, ppd_of, size_of
+from saccadia.lattice import Lattice
+from saccadia.limits import MAX_TABLE_ROWS
+from saccadia.models.contract import Model, check_simulation
+from saccadia.scanpath import Scanpath
+
+# Each preset is a screen and its height, in the pixels that a web page is laid out in.
+SCREENS = {
+    "desktop": (Screen(width_px=1920, width_cm=53, distance_cm=65), 1080),
+    "laptop": (Screen(width_px=1440, width_cm=30, distance_cm=50), 900),
+    "phone": (Screen(width_px=390, width_cm=6.5, distance_cm=32), 844),
+}
+MAX_SCREENS = 500
+_DEFAULT_SHAPE = 10 / 16  # a screen's height over its width, where no preset says
+_SLACK = 0.1  # an image this much taller than a screen still counts as one
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How an image of `size` meets the eye: its scale, and how much of it shows at a time."""
+
+    size: Size
+    ppd: float
+    screen_height: int
+
+    @property
+    def tops(self) -> list[int]:
+        """The first row of each screen. The last screen ends with the page, so it may overlap."""
+        last = self.size[1] - self.screen_height
+        return [*range(0, last, self.screen_height), last]
+
+    @property
+    def novelty(self) -> Array:
+        """The fraction of each screen that no earlier screen showed."""
+        return np.diff(self.tops, prepend=-self.screen_height) / self.screen_height
+
+    @property
+    def scrolls(self) -> bool:
+        return self.screen_height < self.size[1]
+
+    def describe(self) -> str:
+        """The layout in words.
+
+        >>> Layout((1440, 3000), 40, 900).describe()
+        'viewed one screen at a time: 4 screens of 1440×900 pixels, each 36° × 22°'
+        """
+        width, height = self.size[0], self.screen_height
+        field = f"{width / self.ppd:.0f}° × {height / self.ppd:.0f}°"
+        if not self.scrolls:
+            return f"viewed whole: {width}×{height} pixels, {field}"
+        screens = f"{len(self.tops)} screens of {width}×{height} pixels"
+        return f"viewed one screen at a time: {screens}, each {field}"
+
+
+@dataclass(frozen=True, eq=False)
+class PageGaze:
+    """Scanpaths and, if asked for, a heatmap grid that sums to 1, over the whole of an image."""
+
+    pixels: Pixels = field(repr=False)
+    layout: Layout
+    paths: list[Scanpath] = field(repr=False)
+    heat: Array | None = field(repr=False)
+
+
+def lay_out(pixels: Pixels, *, ppd: float | None = None, screen: str | None = None) -> Layout:
+    """Fit an image's width to a preset `screen`; without one, only a very tall image scrolls."""
+    width, height = size = size_of(pixels)
+    if screen is None:
+        ppd = ppd_of(pixels, ppd)
+        shown = _DEFAULT_SHAPE * max(width, DEFAULT_SPAN_DEG * ppd) if is_page(size) else height
+    elif ppd is None:
+        preset, height_px = SCREENS[check_choice("screen", screen, SCREENS)]
+        ppd, shown = preset.ppd * width / preset.width_px, height_px * width / preset.width_px
+    else:
+        raise InputError("give either a screen or ppd, not both")
+    if height > MAX_SCREENS * shown:
+        raise InputError(f"a {width}×{height} page is past the limit of {MAX_SCREENS} screens")
+    return Layout(size, ppd, height if height <= (1 + _SLACK) * shown else max(1, round(shown)))
+
+
+def simulate_page(
+    model: Model,
+    image: ImageLike,
+    *,
+    ppd: float | None = None,
+    screen: str | None = None,
+    viewers: int = 15,
+    fixations: int | None = None,
+    seconds: float | None = None,
+    seed: int = 0,
+    temperature: float = 1.0,
+    heatmap: bool = True,
+) -> PageGaze:
+    """`Model.simulate` for any image, scrolling through it where it is taller than the screen.
+
+    `fixations` and `seconds` are per screen, and the last screen gets the fraction of them that
+    it newly shows. The eye meets each screen at its centre; only the first such start is kept.
+    """
+    pixels = as_pixels(image)
+    layout = lay_out(pixels, ppd=ppd, screen=screen)
+    count, _ = check_simulation(viewers, fixations, seconds, seed, temperature)
+    expected = count if seconds is None else 4 * seconds
+    if viewers * expected * len(layout.tops) > MAX_TABLE_ROWS:
+        raise InputError(f"viewers × fixations × screens is past the limit of {MAX_TABLE_ROWS:,}")
+    screens, grids = [], []
+    for top, novelty in zip(layout.tops, layout.novelty, strict=True):
+        viewing = model.view(pixels[top : top + layout.screen_height, :], layout.ppd)
+        screens.append(
+            viewing.simulate(
+                viewers=viewers,
+                fixations=1 + math.ceil(novelty * (count - 1)) if seconds is None else None,
+                seconds=None if seconds is None else novelty * seconds,
+                seed=int(np.random.default_rng([seed, top]).integers(2**63)) if top else seed,
+                temperature=temperature,
+            )
+        )
+        if heatmap:
+            grids.append(viewing.heatmap_grid())
+    if not layout.scrolls:
+        return PageGaze(pixels, layout, screens[0], grids[0] if heatmap else None)
+    paths = [_join_paths(parts, layout) for parts in zip(*screens, strict=True)]
+    return PageGaze(pixels, layout, paths, _join_grids(grids, layout) if heatmap else None)
+
+
+def _join_paths(parts: tuple[Scanpath, ...], layout: Layout) -> Scanpath:
+    """One viewer's path on each screen, as one path on the page."""
+    columns = [
+        np.stack([part.x, part.y + top, part.duration_ms])[:, 1 if top else 0 :]
+        for part, top in zip(parts, layout.tops, strict=True)
+    ]
+    return Scanpath(*np.concatenate(columns, axis=1))
+
+
+def _join_grids(grids: list[Array], layout: Layout) -> Array:
+    """Each screen's heatmap grid, weighted by its viewing time, as one grid on the page."""
+    rows, columns = grids[0].shape
+    by_pixel_row = np.zeros((layout.size[1], columns))
+    for grid, top, novelty in zip(grids, layout.tops, layout.novelty, strict=True):
+        stretched = Lattice.of(grid, (columns, layout.screen_height)).pixel_mass(grid)
+        by_pixel_row[top : top + layout.screen_height] += novelty * stretched
+    page_rows = round(rows * layout.size[1] / layout.screen_height)
+    page = Lattice.of(by_pixel_row, (columns, page_rows)).pixel_mass(by_pixel_row)
+    page /= page.sum()
+    return page
