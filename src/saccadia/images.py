@@ -1,5 +1,8 @@
 """Images: reading files, checking arrays, and the forms that models work from."""
 
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -15,6 +18,10 @@ from saccadia.geometry import resolve_ppd
 
 VAN_HATEREN_SUFFIXES = frozenset({".iml", ".imc"})
 VAN_HATEREN_PPD = 60.0
+IMAGE_SUFFIXES = VAN_HATEREN_SUFFIXES | {
+    *(".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpeg", ".jpg"),
+    *(".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tga", ".tif", ".tiff", ".webp"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +68,31 @@ def read_image(path: FilePath, *, keep_alpha: bool = False) -> Pixels:
         return LinearImage(decode_van_hateren(path), VAN_HATEREN_PPD)
     pixels = decode_file(path)
     return pixels if keep_alpha else opaque(pixels)
+
+
+def find_images(paths: FilePath | Iterable[FilePath]) -> dict[str, Path]:
+    """Files, and the images anywhere under folders, by names that do not depend on their order.
+
+    A name is the file's own if no other shares it, else its path from the folder that holds all
+    its namesakes. Files that are named outright are not checked until they are read.
+    """
+    found: dict[str, Path] = {}
+    for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
+        files = sorted(_images_under(path)) if path.is_dir() else [path]
+        if not files:
+            raise InputError(f"{path} holds no images")
+        for file in files:
+            found.setdefault(os.path.abspath(file), file)  # noqa: PTH100 (links keep their names)
+    if not found:
+        raise InputError("give at least one image or folder")
+    folders = defaultdict(list)
+    for location, file in found.items():
+        folders[file.name].append(location.removesuffix(file.name))
+    roots = {name: os.path.commonpath(places) for name, places in folders.items()}
+    return {
+        location.removeprefix(roots[file.name]).replace(os.sep, "/").lstrip("/"): file
+        for location, file in found.items()
+    }
 
 
 def as_pixels(image: ImageLike) -> Pixels:
@@ -124,6 +156,14 @@ def decode_srgb(values: Array) -> Array:
 def encode_srgb(light: Array) -> Array:
     """Linear light in 0–1 as sRGB values."""
     return np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
+
+
+def _images_under(folder: Path) -> Iterator[Path]:
+    """Files with an image's suffix, leaving out hidden files and folders."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        files = (Path(parent, name) for name in names if not name.startswith("."))
+        yield from (file for file in files if file.suffix.lower() in IMAGE_SUFFIXES)
 
 
 def _bands(pixels: Array) -> list[slice]:
