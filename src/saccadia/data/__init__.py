@@ -1,0 +1,19 @@
+"""Fixation tables, data sets and tracker exports."""
+
+from saccadia.data.dataset import Dataset, load_dataset
+from saccadia.data.faults import clean, describe_exclusions
+from saccadia.data.table import read_fixations, to_scanpaths, to_table, write_fixations
+from saccadia.data.writing import csv_text, write_csv
+
+__all__ = [
+    "Dataset",
+    "clean",
+    "csv_text",
+    "describe_exclusions",
+    "load_dataset",
+    "read_fixations",
+    "to_scanpaths",
+    "to_table",
+    "write_csv",
+    "write_fixations",
+]

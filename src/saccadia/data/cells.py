@@ -1,0 +1,105 @@
+"""A table's cells as names and numbers, with errors that point at the line."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import polars as pl
+
+from saccadia.data.writing import unguarded
+from saccadia.errors import InputError
+
+LINE = "line"
+MISSING = [".", "-", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"]
+
+_OTHER_MARK = {".": ",", ",": "."}
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Columns of trimmed text, null where empty, and the `LINE` of the file that each row is on."""
+
+    path: Path
+    frame: pl.DataFrame
+    titles: Mapping[str, str]  # each column's name in the file
+    separator: str
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.titles
+
+    def where(self, keep: pl.Expr) -> "Cells":
+        return replace(self, frame=self.frame.filter(keep))
+
+    def refuse(self, faulty: pl.Series, reason: str, column: str | None = None) -> None:
+        """Raise for the first `faulty` row, quoting its cell in `column`."""
+        if not faulty.any():
+            return
+        row = self.frame.filter(faulty).row(0, named=True)
+        if column is not None:
+            shown = "empty" if row[column] is None else repr(row[column][:40])
+            reason = f"{self.titles[column]} is {shown}; {reason}"
+        raise InputError(f"{self.path}, line {row[LINE]}: {reason}")
+
+    def names(self, column: str) -> pl.Series:
+        """A column of text that every row must have."""
+        self.refuse(self.frame[column].is_null(), "fill it in, or remove the row", column)
+        return unguarded(self.frame[column])
+
+    def numbers(self, *columns: str) -> pl.DataFrame:
+        """Columns of finite numbers, null where missing, under one decimal mark for the table."""
+        texts = self.frame.select(columns)
+        numbers = texts.cast(pl.Float64, strict=False)
+        if not numbers.null_count().equals(texts.null_count()) or self._may_group(texts):
+            numbers = self._local_numbers(texts)
+        for column in numbers:
+            self.refuse(column.is_infinite(), "give a finite number, or nothing", column.name)
+        return numbers.fill_nan(None)
+
+    def _may_group(self, texts: pl.DataFrame) -> bool:
+        """Whether the points in numbers that parse as they are could separate thousands."""
+        return self.separator != "," and not _is_decimal(".", texts.head(100))
+
+    def _local_numbers(self, texts: pl.DataFrame) -> pl.DataFrame:
+        text = pl.all().str.replace_all(r"[\s'’]([0-9]{3})", "$1").str.replace("−", "-")
+        texts = texts.select(pl.when(~pl.all().str.to_lowercase().is_in(MISSING)).then(text))
+        decimal = {mark for mark in ".," if _is_decimal(mark, texts)}
+        if self.separator == "," and not _has(",", texts):
+            decimal = {"."}
+        numbers = []
+        for column in texts:
+            for mark, other in _OTHER_MARK.items():
+                if decimal == {mark} or not column.str.contains(mark, literal=True).any():
+                    continue
+                if decimal == {other}:
+                    column = column.str.replace_all(mark, "", literal=True)
+                else:
+                    self.refuse(
+                        column.str.contains(_grouped(mark)),
+                        f"the {mark!r} could mark decimals or thousands; save the table with "
+                        "decimal points and no thousands separators",
+                        column.name,
+                    )
+            values = column.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+            faulty = values.is_null() & column.is_not_null()
+            self.refuse(faulty, "give a plain number, or nothing", column.name)
+            numbers.append(values)
+        return pl.DataFrame(numbers)
+
+
+def _grouped(mark: str) -> str:
+    """A pattern for numbers in which `mark` could separate thousands."""
+    return rf"^[+-]?[1-9][0-9]{{0,2}}([{mark}][0-9]{{3}})+([{_OTHER_MARK[mark]}][0-9]*)?$"
+
+
+def _has(mark: str, texts: pl.DataFrame) -> bool:
+    return any(column.str.contains(mark, literal=True).any() for column in texts)
+
+
+def _is_decimal(mark: str, texts: pl.DataFrame) -> bool:
+    """Whether `mark` stands where no thousands separator could, or in every cell of a column."""
+    for column in texts:
+        ends = column.drop_nulls().str.contains(rf"[{mark}][0-9]*([eE][+-]?[0-9]+)?$")
+        marked = column.filter(column.str.contains(mark, literal=True))
+        if (len(ends) and ends.all()) or not marked.str.contains(_grouped(mark)).all():
+            return True
+    return False
