@@ -1,0 +1,71 @@
+"""The centre bias: where people look whatever the image, and the baseline of information gain."""
+
+from collections.abc import Iterable
+from copy import copy
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from saccadia.arrays import Array, Size
+from saccadia.data import Dataset
+from saccadia.lattice import Lattice
+from saccadia.metrics.density import reflected_gaussians
+from saccadia.metrics.points import pixel_centres, pooled
+from saccadia.scanpath import Scanpath
+
+SIGMA = 0.04  # of each side
+UNIFORM_SHARE = 0.001
+CELLS = 200
+
+
+class CentreBias:
+    """A kernel density of a data set's scored fixations, in coordinates from 0 to 1.
+
+    It comes from the train split, or from all images if there is none. `without` takes out the
+    image that is being scored.
+    """
+
+    def __init__(self, dataset: Dataset) -> None:
+        source = dataset.split("train") if "train" in dataset.splits else dataset
+        self.images = frozenset(source.images)
+        self._counts = np.zeros((CELLS, CELLS), np.int32)
+        for image in source.images:
+            self._count(source.scanpaths(image).values(), source.size(image), 1)
+        self.grid = self._smoothed()
+
+    def without(self, image: str, paths: Iterable[Scanpath], size: Size) -> Self:
+        """The centre bias of the images other than this one, whose scanpaths are `paths`."""
+        if image not in self.images:
+            return self
+        others = copy(self)
+        others._counts = self._counts.copy()
+        others._count(paths, size, -1)
+        others.grid = others._smoothed()
+        return others
+
+    def log2_density(self, x: ArrayLike, y: ArrayLike, size: Size) -> Array:
+        """log₂ of the probability of the pixel under each (x, y), on an image of `size`."""
+        centres = pixel_centres(np.column_stack([np.ravel(x), np.ravel(y)]), size)
+        mass = self.grid[Lattice.of(self.grid, size).cell(*centres.T)]
+        return np.reshape(np.log2(mass * (self.grid.size / (size[0] * size[1]))), np.shape(x))
+
+    def _count(self, paths: Iterable[Scanpath], size: Size, sign: int) -> None:
+        cells = Lattice.of(self._counts, size).cell(*scored_points(paths).T)
+        np.add.at(self._counts, cells, sign)
+
+    def _smoothed(self) -> Array:
+        if not self._counts.any():
+            return np.full(self._counts.shape, 1 / self._counts.size)
+        blur = reflected_gaussians((np.arange(CELLS) + 0.5) / CELLS, SIGMA, CELLS)
+        return with_uniform(blur.T @ (self._counts / self._counts.sum()) @ blur)
+
+
+def scored_points(paths: Iterable[Scanpath]) -> Array:
+    """(n, 2): every fixation but the first of its scanpath."""
+    return np.concatenate([pooled([]), *(path.xy[1:] for path in paths)])
+
+
+def with_uniform(density: Array) -> Array:
+    """A density mixed with a little of the uniform one, so that no place is impossible."""
+    return (1 - UNIFORM_SHARE) * density + UNIFORM_SHARE / density.size

@@ -1,0 +1,92 @@
+"""Next-fixation scores: how well a model predicts each fixation, given the true earlier ones."""
+
+import math
+from collections.abc import Collection, Iterable, Iterator
+
+import numpy as np
+
+from saccadia.analysis.centre_bias import CentreBias, scored_points
+from saccadia.arrays import Array, Point
+from saccadia.errors import InputError
+from saccadia.lattice import Lattice
+from saccadia.metrics.maps import auc_and_nss_at
+from saccadia.models import NoDensityError, Viewing
+from saccadia.scanpath import Scanpath
+
+
+def information_gain(
+    viewing: Viewing,
+    paths: Collection[Scanpath],
+    centre_bias: CentreBias,
+    *,
+    includes_start: bool,
+    durations: bool = True,
+) -> float:
+    """One image's bits per fixation above the centre bias; NaN if it has no fixation to score."""
+    scores = next_fixation_scores(
+        viewing, paths, centre_bias, includes_start=includes_start, durations=durations
+    )
+    return scores.get("ig", math.nan)
+
+
+def next_fixation_scores(
+    viewing: Viewing,
+    paths: Collection[Scanpath],
+    centre_bias: CentreBias,
+    *,
+    includes_start: bool,
+    durations: bool = True,
+) -> dict[str, float]:
+    """One image's mean `auc` and `nss`, and `ig` if the model has a density.
+
+    Unless `includes_start`, each history begins at the image's centre. Without `durations`, the
+    model is not told how long people's fixations lasted.
+    """
+    points = scored_points(paths)
+    if len(points) == 0:
+        return {}
+    scores = [
+        _score(viewing, *point) for point in _replay(viewing, paths, includes_start, durations)
+    ]
+    log2_mass, auc, nss = np.mean(scores, axis=0).tolist()
+    if math.isnan(log2_mass):
+        return {"auc": auc, "nss": nss}
+    baseline = centre_bias.log2_density(points[:, 0], points[:, 1], viewing.size).mean()
+    return {"ig": log2_mass - float(baseline), "auc": auc, "nss": nss}
+
+
+def _replay(
+    viewing: Viewing, paths: Iterable[Scanpath], includes_start: bool, durations: bool
+) -> Iterator[Point]:
+    """Yield each scored fixation while `viewing` holds the ones before it."""
+    for path in paths:
+        viewing.reset()
+        if not includes_start:
+            viewing.fixate(*viewing.centre)
+        points = path.xy.tolist()
+        for (x, y), duration_ms, target in zip(points, path.duration_ms, points[1:], strict=False):
+            viewing.fixate(x, y, float(duration_ms) if durations else None)
+            yield target
+    viewing.reset()
+
+
+def _score(viewing: Viewing, x: float, y: float) -> tuple[float, float, float]:
+    """log₂ of the probability of the pixel at (x, y), or NaN without a density; AUC; NSS."""
+    try:
+        grid = viewing.probability_grid()
+    except NoDensityError:
+        return math.nan, *auc_and_nss_at(_floored(viewing.priority_grid()), x, y, viewing.size)
+    auc, nss = auc_and_nss_at(grid, x, y, viewing.size)
+    mass = Lattice.of(grid, viewing.size).mass_at(grid, x, y)
+    if mass < 0 or abs(grid.sum() - 1) > 1e-3:
+        raise InputError(f"the model's probabilities must sum to 1, not {grid.sum():g}")
+    return math.log2(mass) if mass else -math.inf, auc, nss
+
+
+def _floored(priority: Array) -> Array:
+    """Priorities with minus infinity, which marks a forbidden place, just below all others."""
+    if priority.min() != -np.inf:
+        return priority
+    allowed = priority[priority != -np.inf]
+    floor = np.nextafter(allowed.min(), -np.inf) if allowed.size else 0
+    return np.where(priority == -np.inf, floor, priority)

@@ -1,0 +1,1 @@
+"""Measures of agreement between scanpaths, and between maps and fixations."""
