@@ -1,0 +1,118 @@
+"""Scanpaths and heatmaps over an image, at its own size."""
+
+import math
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from saccadia.arrays import Array, Size
+from saccadia.display import raster
+from saccadia.errors import InputError, check_number
+from saccadia.files import FilePath, atomic
+from saccadia.images import ImageLike, as_pixels, size_of, to_picture
+from saccadia.scanpath import Scanpath
+
+MAX_NUMBERED = 999
+TYPICAL_DURATION_MS = 250
+WHITE, BLACK = (255, 255, 255), (16, 16, 20)
+
+# Even steps along "inferno", Smith and van der Walt's perceptually uniform colour map (CC0).
+_INFERNO = np.frombuffer(
+    bytes.fromhex(
+        "000004 0b0724 210c4a 3d0965 57106e 71196e 8a226a a32c61 bc3754"
+        "d24644 e45a31 f1731d f98e09 fcac11 f9cb35 f2ea69 fcffa4"
+    ),
+    np.uint8,
+).reshape(-1, 3)
+
+
+def heat_colours(levels: ArrayLike) -> Array:
+    """The (red, green, blue), from 0 to 255, of each level from 0 to 1."""
+    steps = np.linspace(0, 1, len(_INFERNO))
+    return np.stack([np.interp(np.asarray(levels), steps, part) for part in _INFERNO.T], axis=-1)
+
+
+def draw_heatmap(image: ImageLike, heat: ArrayLike, *, peak: float | None = None) -> Image.Image:
+    """A grid or an (H, W) map, in colour over the image in grey.
+
+    Colours run evenly from 0 to `peak`, by default the largest value. Give several pictures the
+    same `peak` to put them on one scale.
+    """
+    values = np.asarray(heat, np.float32)
+    if values.ndim != 2 or values.size == 0 or not 0 <= values.min() <= values.max() < math.inf:
+        raise InputError("a heatmap must be a 2-D array of finite values that are not negative")
+    top = float(values.max()) if peak is None else check_number("peak", peak, 0)
+    levels = np.linspace(0, 1, 256)
+    opacity = 0.72 - 0.36 * (1 - levels[:, None]) ** 3
+    palette = np.hstack([opacity * heat_colours(levels), 1 - opacity])
+    canvas = _canvas(image)
+    raster.tint(canvas, np.minimum(values, top) / (top or 1) * 255, palette)
+    return Image.fromarray(canvas)
+
+
+def draw_scanpath(image: ImageLike, path: Scanpath) -> Image.Image:
+    """Numbered fixations joined in order, from yellow to purple; a disc's area is its duration.
+
+    A disc that would hide another or leave the image moves aside, tied to a dot at its place.
+    """
+    canvas = _canvas(image)
+    size = size_of(canvas)
+    unit = max(6.0, math.sqrt(size[0] * min(size[1], size[0])) / 44)  # a typical disc's radius
+    points = [(x, y) for x, y in path.xy.tolist()]
+    colours = [(r, g, b) for r, g, b in heat_colours(np.linspace(0.9, 0.3, len(path))).tolist()]
+
+    for width, colour, opacity in (0.34, BLACK, 0.75), (0.17, WHITE, 1.0):
+        for start, end in pairwise(points):
+            raster.line(canvas, start, end, width * unit, colour, opacity)
+    numbered = np.flatnonzero(path.on_image(size))[:MAX_NUMBERED]
+    lengths = np.nan_to_num(path.duration_ms[numbered] / TYPICAL_DURATION_MS, nan=1)
+    radii = unit * np.sqrt(np.clip(lengths, 0.5, 3.5))
+    centres = [(x, y) for x, y in _spread(path.xy[numbered], radii + 0.2 * unit, size).tolist()]
+    for index, centre in zip(numbered, centres, strict=True):
+        raster.line(canvas, points[index], centre, 0.2 * unit, BLACK, 0.75)
+        raster.line(canvas, points[index], centre, 0.1 * unit, colours[index])
+    for point, colour in zip(points, colours, strict=True):
+        raster.disc(canvas, point, 0.3 * unit, BLACK)
+        raster.disc(canvas, point, 0.22 * unit, colour)
+    for index, centre, radius in zip(numbered, centres, radii, strict=True):
+        raster.disc(canvas, centre, radius + 0.18 * unit, BLACK, 0.75)
+        raster.disc(canvas, centre, radius + 0.1 * unit, WHITE)
+        raster.disc(canvas, centre, radius, colours[index])
+        number, is_light = str(index + 1), colours[index][1] > 100
+        height = max(8.0, min(1.25 * unit, 3.4 * radius / (len(number) + 0.8)))
+        raster.text(canvas, centre, number, height, BLACK if is_light else WHITE)
+    return Image.fromarray(canvas)
+
+
+def save_picture(picture: Image.Image, path: FilePath) -> None:
+    """Write a picture whole or not at all, in the format of the path's suffix."""
+    if Image.registered_extensions().get(Path(path).suffix.lower()) not in Image.SAVE:
+        raise InputError(f"cannot tell a picture format from {path}; end it in .png, .jpg or .webp")
+    with atomic(path) as partial:
+        picture.save(partial, quality=92, compress_level=1)
+
+
+def _canvas(image: ImageLike) -> Array:
+    """A copy of the image, as RGB bytes."""
+    pixels = as_pixels(image)
+    if isinstance(pixels, np.ndarray) and pixels.dtype == np.uint8 and pixels.shape[2:] == (3,):
+        return pixels.copy()
+    return np.array(to_picture(pixels))
+
+
+def _spread(points: Array, radii: Array, size: Size) -> Array:
+    """For each disc in turn, the nearest place on the image that is clear of those before it."""
+    rings, turns = np.mgrid[0:5:0.5, 0:16].reshape(2, -1)
+    steps = rings[:, None] * np.column_stack(
+        [np.sin(turns * np.pi / 8), -np.cos(turns * np.pi / 8)]
+    )
+    centres = points.copy()
+    for index, (point, radius) in enumerate(zip(points, radii, strict=True)):
+        margin = np.minimum(radius, np.divide(size, 2))
+        places = np.clip(point + radius * steps, margin, size - margin)
+        gaps = np.linalg.norm(places[:, None] - centres[:index], axis=2) - radii[:index] - radius
+        centres[index] = places[gaps.min(axis=1, initial=0).argmax()]
+    return centres
