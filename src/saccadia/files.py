@@ -9,8 +9,10 @@ from secrets import token_hex
 from typing import TypeAlias
 
 from saccadia import __version__
+from saccadia.errors import InputError
 
 FilePath: TypeAlias = str | os.PathLike[str]
+PARTIAL_PREFIX = ".partial-"
 
 
 @contextmanager
@@ -18,7 +20,7 @@ def atomic(path: FilePath) -> Iterator[Path]:
     """Yield a temporary path with the same suffix, which replaces `path` if the block succeeds."""
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".partial-{token_hex(6)}{path.suffix}")
+    partial = path.with_name(f"{PARTIAL_PREFIX}{token_hex(6)}{path.suffix}")
     try:
         yield partial
         partial.replace(path)
@@ -30,8 +32,24 @@ def atomic(path: FilePath) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def write_bytes(path: FilePath, content: bytes) -> None:
+    """Write a whole file, or leave what was there."""
+    with atomic(path) as partial:
+        partial.write_bytes(content)
+
+
 def write_record(path: FilePath, **facts: object) -> None:
     """Write what a run was made with, and the package's version, as JSON."""
     text = json.dumps({"version": __version__, **facts}, indent=2, default=str)
-    with atomic(path) as partial:
-        partial.write_text(text + "\n", encoding="utf-8")
+    write_bytes(path, f"{text}\n".encode())
+
+
+def check_folder(path: FilePath) -> Path:
+    """Return `path` if a folder there can be written to or made. Nothing is created."""
+    path = Path(path)
+    nearest = next(place for place in (path, *path.absolute().parents) if place.exists())
+    if not nearest.is_dir():
+        raise InputError(f"{nearest} is a file; results need a folder")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise InputError(f"cannot write in {nearest}; choose another folder")
+    return path

@@ -1,8 +1,10 @@
-"""Progress bars on standard error."""
+"""What a user is told during a run: progress, and why something failed."""
 
 import logging
 from collections.abc import Iterable, Iterator, Sized
 from typing import TypeVar
+
+from saccadia.errors import InputError
 
 Item = TypeVar("Item")
 _log = logging.getLogger(__name__)
@@ -27,3 +29,14 @@ def track(items: Iterable[Item], description: str, total: int | None = None) -> 
         yield item
         if total and 10 * done // total > 10 * (done - 1) // total:
             _log.info("%s: %d of %d", description, done, total)
+
+
+def describe(error: Exception) -> str:
+    """The cause of an error, in a line."""
+    if isinstance(error, MemoryError):
+        return "out of memory; use a smaller input or fewer workers"
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    if isinstance(error, InputError | OSError):
+        return str(error)
+    return f"{type(error).__name__}: {error}"

@@ -13,6 +13,7 @@ import typer
 from saccadia import __version__
 from saccadia.cli import commands
 from saccadia.errors import InputError
+from saccadia.progress import describe
 
 
 def _group(package: ModuleType) -> typer.Typer:
@@ -65,11 +66,6 @@ def main(arguments: list[str] | None = None) -> None:
     warnings.showwarning = lambda message, *_, **__: log.warning("Warning: %s", message)
     try:
         app(arguments, prog_name="saccadia")
-    except InputError as error:
-        cause = str(error)
-    except OSError as error:
-        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-    except MemoryError:
-        cause = "out of memory; use a smaller input or fewer workers"
-    log.error("Error: %s", cause)
-    sys.exit(1)
+    except (InputError, OSError, MemoryError) as error:
+        log.error("Error: %s", describe(error))
+        sys.exit(1)

@@ -28,6 +28,15 @@ Viewers = Annotated[int, Option(help="Simulated viewers per image.")]
 Temperature = Annotated[
     float, Option(help="Below 1, a probabilistic model makes more typical choices.")
 ]
+Workers = Annotated[
+    int | None, Option(help="Worker processes, each on one core. By default one per core.")
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Replace earlier results instead of resuming or refusing.")
+]
 
 
 def parse_settings(settings: list[str] | None) -> dict[str, Any]:

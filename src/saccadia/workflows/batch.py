@@ -1,0 +1,127 @@
+"""One job on many items: on all cores or a cluster, with progress, failures and resuming."""
+
+import errno
+import logging
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass, field
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, TypeVar
+
+from saccadia.compiled import thread_count
+from saccadia.errors import InputError, check_count
+from saccadia.files import FilePath, check_folder
+from saccadia.models import Model
+from saccadia.progress import describe, track
+from saccadia.workflows.cluster import run_on_cluster
+from saccadia.workflows.store import Store
+from saccadia.workflows.workers import Failure, Job, Named, run_locally
+
+MAX_WORKERS = 1024
+Item = TypeVar("Item")
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class WithFiles:
+    """A job's value, with the contents of files to write, by their paths in the output folder."""
+
+    value: Any
+    files: Mapping[str, bytes]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """A finished run: the names done, in the items' order, and the cause of each failure."""
+
+    done: list[str]
+    failures: dict[str, str]
+    _store: Store = field(repr=False)
+
+    def results(self) -> Iterator[tuple[str, Any]]:
+        """Each finished item's name and value, read from disk one at a time."""
+        return ((name, self._store.load(name)) for name in self.done)
+
+    def raise_failures(self) -> None:
+        """Raise if any item failed. Call it once the others' results are written."""
+        if self.failures:
+            total = len(self.done) + len(self.failures)
+            rest = "; the others are written" if self.done else ""
+            raise InputError(f"{len(self.failures):,} of {total:,} failed, as named above{rest}")
+
+
+def run_batch(
+    job: Callable[[Item], Any],
+    items: Mapping[str, Item],
+    *,
+    out: FilePath,
+    settings: Mapping[str, Any],
+    outputs: Collection[str] = (),
+    sources: Callable[[Item], Iterable[Path]] = lambda item: (),
+    files: Callable[[str], Collection[str]] = lambda name: (),
+    workers: int | None = None,
+    scheduler: str | None = None,
+    overwrite: bool = False,
+) -> Batch:
+    """Run a picklable `job` on each of the named `items` that `out` does not hold yet.
+
+    A job returns a value that JSON can hold (arrays come back as lists), or `WithFiles`. Only
+    this process writes. A lone item runs here, and its error is raised; among several, an item
+    that fails or ends its worker is named, and costs only itself.
+
+    `settings` is all that the results depend on, and `outputs` names the files that the caller
+    will write in `out`. Results of other settings are refused, or replaced with `overwrite`.
+    An item is done again if one of its `sources` has changed or one of its `files` is missing.
+    """
+    count = thread_count() if workers is None else check_count("workers", workers, 1, MAX_WORKERS)
+    store = Store(check_folder(out), settings, outputs, overwrite)
+    stamps = {name: store.stamp(sources(item)) for name, item in items.items()}
+    pending = [name for name in items if not store.holds(name, stamps[name], files(name))]
+    store.sweep(file for name in pending for file in files(name))
+    if len(pending) < len(items):
+        _log.info("Resuming: %d of %d are already done.", len(items) - len(pending), len(items))
+
+    tasks = ((name, items[name]) for name in pending)
+    if scheduler is not None and pending:
+        finished = run_on_cluster(job, tasks, scheduler)
+    elif len(items) > 1:
+        finished = run_locally(job, tasks, count)
+    else:
+        finished = _run_here(job, tasks)
+    failures = {}
+    with closing(finished):
+        for name, result in track(finished, "Done", len(pending)):
+            if failure := _keep(store, name, stamps[name], result):
+                failures[name] = failure.cause
+                _log.warning("Failed %s: %s", name, failure.cause)
+    done = [name for name in items if name not in failures]
+    return Batch(done, {name: failures[name] for name in items if name in failures}, store)
+
+
+def describe_model(model: Model) -> dict[str, Any]:
+    """A model as settings: its name, its parameters and a digest of each file that they name."""
+    digests = {
+        name: sha256(Path(value).read_bytes()).hexdigest()
+        for name, value in model.parameters.items()
+        if isinstance(value, str | Path) and Path(value).is_file()
+    }
+    return {"model": model.name, "parameters": model.parameters, "sha256": digests}
+
+
+def _run_here(job: Job, items: Iterable[Named]) -> Generator[Named]:
+    return ((name, job(item)) for name, item in items)
+
+
+def _keep(store: Store, name: str, stamp: str, result: Any) -> Failure | None:
+    """Save a result, or return why it is lost. A fault of the disk itself ends the run."""
+    if isinstance(result, Failure):
+        return result
+    whole = result if isinstance(result, WithFiles) else WithFiles(result, {})
+    try:
+        store.save(name, stamp, whole.value, whole.files)
+    except OSError as error:
+        if error.errno != errno.ENAMETOOLONG:
+            raise
+        return Failure(describe(error))
+    return None
