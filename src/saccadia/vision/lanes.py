@@ -127,6 +127,7 @@ def _pick(comparison: str) -> Callable[[Any, Any, Any], Any]:
 load, load_wide = _loader(LANES), _loader(WIDE_LANES)
 store, full, log = intrinsic(_store), intrinsic(_full), intrinsic(_log)
 _define(operator.add, lambda builder, a, b: builder.fadd(a, b, flags=_FAST))
+_define(operator.iadd, lambda builder, a, b: builder.fadd(a, b, flags=_FAST))
 _define(operator.sub, lambda builder, a, b: builder.fsub(a, b, flags=_FAST))
 _define(operator.mul, lambda builder, a, b: builder.fmul(a, b, flags=_FAST))
 _define(operator.truediv, lambda builder, a, b: builder.fdiv(a, b))

@@ -1,6 +1,7 @@
 """Sparse coding filters (Wang et al. 2011, §2.1.1): their files, and their responses to images."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -8,14 +9,18 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from saccadia.arrays import Array
+from saccadia.compiled import in_threads, kernel
 from saccadia.errors import InputError
 from saccadia.files import FilePath, atomic
+from saccadia.vision.lanes import WIDE_LANES, load_wide, store
 
 SHIPPED = Path(__file__).parents[1] / "models" / "weights" / "filters.safetensors"
 WORKING_PPD = 20.0  # §2.3: 400 pixels are 20°
 STRIDE_PX = 5.0
 MAX_SIDE_PX = 32
 _FORMAT = {"kind": "sparse-filters", "format_version": "1"}
+_GROUP = 6
+_PATCHES_PER_THREAD = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +50,13 @@ class Filters:
     def __len__(self) -> int:
         return len(self.unmixing)
 
+    @cached_property
+    def _blocks(self) -> Array:
+        """`unmixing` as (block, row, column and colour, filter in the block), padded with zeros."""
+        side = self.unmixing.shape[1]
+        padded = np.pad(self.unmixing, [(0, -len(self) % WIDE_LANES), (0, 0), (0, 0), (0, 0)])
+        return padded.reshape(-1, WIDE_LANES, side, 3 * side).transpose(0, 2, 3, 1).copy()
+
 
 def load_filters(path: FilePath | None = None) -> Filters:
     """The filters in a file that `save_filters` wrote, by default the 192 that are shipped."""
@@ -73,28 +85,89 @@ def save_filters(filters: Filters, path: FilePath, **facts: object) -> None:
 
 
 def responses(
-    rgb: Array, filters: Filters, shape: tuple[int, int], *, stride_px: float = STRIDE_PX
+    rgb: Array,
+    filters: Filters,
+    shape: tuple[int, int],
+    *,
+    stride_px: float = STRIDE_PX,
+    signed: bool = False,
 ) -> Array:
     """(K, rows, columns): each filter's mean magnitude in each cell of a lattice of `shape`.
 
-    `rgb` is (H, W, 3) in 0–1. A cell is sampled by patches about `stride_px` apart.
+    `rgb` is (H, W, 3) in 0–1. A cell is sampled by patches about `stride_px` apart, so a stride
+    of 1 is the full convolution. With `signed`, responses are averaged as they are.
     """
+    if rgb.ndim != 3 or rgb.shape[2] != 3 or rgb.size == 0:
+        raise InputError(f"filters take an image of shape (H, W, 3), not {rgb.shape}")
     side = filters.unmixing.shape[1]
-    tops, lefts = (patch_starts(rgb.shape[axis], shape[axis], side, stride_px) for axis in (0, 1))
-    short = [(0, max(0, side - length)) for length in rgb.shape[:2]]
-    rgb = np.pad(np.asarray(rgb, np.float32), [*short, (0, 0)], mode="edge")
-    windows = np.lib.stride_tricks.sliding_window_view(rgb, (side, side, 3))[:, :, 0]
-    weights = filters.unmixing.reshape(len(filters), -1).T
-    pooled = np.empty((*shape, len(filters)), np.float32)
-    for row, top in enumerate(tops):
-        patches = windows[top[:, None, None], lefts.T].reshape(-1, len(weights))
-        np.abs(patches @ weights).reshape(-1, *pooled.shape[1:]).mean(axis=0, out=pooled[row])
-    return pooled.transpose(2, 0, 1)
+    if min(rgb.shape[:2]) < side:
+        rgb = np.pad(rgb, [*((0, max(0, side - n)) for n in rgb.shape[:2]), (0, 0)], mode="edge")
+    tops, lefts = (_patch_starts(rgb.shape[axis], shape[axis], side, stride_px) for axis in (0, 1))
+    # Spare patches complete the last group, and are added to a spare column.
+    spare = -lefts.size % _GROUP
+    starts = np.append(3 * lefts, [0] * spare).astype(np.uintp)
+    cells = np.minimum(np.arange(len(starts)) // lefts.shape[1], shape[1])
+    lines = np.require(rgb, np.float32, "CW").reshape(len(rgb), -1)
+    pooled = np.empty((len(filters), *shape), np.float32)
+    arguments = lines, filters._blocks, tops, starts, cells, np.float32(1 if signed else -1)
+    scale = np.float32(1 / (tops.shape[1] * lefts.shape[1]))
+
+    def pool(start: int, stop: int) -> None:
+        sums = np.empty((shape[1] + 1, WIDE_LANES), np.float32)
+        _pool(*arguments, scale, start, stop, sums, pooled)
+
+    in_threads(pool, shape[0], at_least=1 + _PATCHES_PER_THREAD // (tops.shape[1] * len(starts)))
+    return pooled
 
 
-def patch_starts(length_px: int, cells: int, side_px: int, stride_px: float) -> Array:
+def _patch_starts(length_px: int, cells: int, side_px: int, stride_px: float) -> Array:
     """(cells, samples): along one axis, the first pixel of each patch. None leaves the image."""
     samples = max(1, round(length_px / cells / stride_px))
     centres = (np.arange(cells * samples) + 0.5) * (length_px / (cells * samples))
     starts = np.clip(np.floor(centres - (side_px - 1) / 2), 0, max(0, length_px - side_px))
     return starts.astype(np.intp).reshape(cells, samples)
+
+
+@kernel
+def _pool(
+    lines: Array,
+    blocks: Array,
+    tops: Array,
+    starts: Array,
+    cells: Array,
+    sign: np.float32,
+    scale: np.float32,
+    start: int,
+    stop: int,
+    sums: Array,
+    pooled: Array,
+) -> None:
+    """Fill some rows of cells, with six patches by one block of filters in registers at a time."""
+    zero = load_wide(blocks, (0, 0, 0, 0)) * 0
+    for row in range(start, stop):
+        for block in range(len(blocks)):
+            for cell in range(len(sums)):
+                store(sums, (cell, 0), zero)
+            for sample in range(tops.shape[1]):
+                for first in range(0, len(starts), _GROUP):
+                    x0, x1, x2 = starts[first], starts[first + 1], starts[first + 2]
+                    x3, x4, x5 = starts[first + 3], starts[first + 4], starts[first + 5]
+                    r0 = r1 = r2 = r3 = r4 = r5 = zero
+                    for down in range(blocks.shape[1]):
+                        y = np.uintp(tops[row, sample] + down)
+                        for i in range(np.uintp(blocks.shape[2])):
+                            weights = load_wide(blocks, (block, down, i, 0))
+                            r0 += weights * lines[y, x0 + i]
+                            r1 += weights * lines[y, x1 + i]
+                            r2 += weights * lines[y, x2 + i]
+                            r3 += weights * lines[y, x3 + i]
+                            r4 += weights * lines[y, x4 + i]
+                            r5 += weights * lines[y, x5 + i]
+                    for patch, response in enumerate((r0, r1, r2, r3, r4, r5)):
+                        at = cells[first + patch], 0
+                        store(sums, at, load_wide(sums, at) + max(response, sign * response))
+            for lane in range(min(WIDE_LANES, len(pooled) - block * WIDE_LANES)):
+                for cell in range(pooled.shape[2]):
+                    pooled[np.uintp(block * WIDE_LANES + lane), row, cell] = (
+                        scale * sums[cell, lane]
+                    )
