@@ -7,26 +7,28 @@ avoided: its layers abort when two threads enter at once, or hang after a fork.
 import logging
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import cache, partial
 from itertools import pairwise
-from threading import current_thread
-from typing import Any, TypeVar, cast
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_POOL_NAME = "saccadia-kernel"
+_Offer: TypeAlias = tuple[Future[object], Callable[[], object]]
+_kernels: set[object] = set()
 
 
 def _compiler(**options: Any) -> Callable[[Function], Function]:
     def compile_on_first_call(function: Function) -> Function:
         compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
-        try:
+        with suppress(RuntimeError):  # with nowhere to write, each process compiles for itself
             compiled.enable_caching()
-        except RuntimeError:  # nowhere to write, so each process compiles for itself
-            logging.getLogger(__name__).debug("cannot cache %s", function.__name__)
+        _kernels.add(compiled)
         return cast(Function, compiled)
 
     return compile_on_first_call
@@ -53,31 +55,63 @@ def thread_count() -> int:
 
 
 def in_threads(work: Callable[[int, int], object], count: int, *, at_least: int = 1) -> None:
-    """Call `work(start, stop)` on slices of `range(count)`, of `at_least` items, side by side."""
-    nested = current_thread().name.startswith(_POOL_NAME)
-    parts = 1 if nested else max(1, min(thread_count(), count // at_least))
-    first, *others = pairwise(count * part // parts for part in range(parts + 1))
-    pending = [_pool(os.getpid()).submit(work, *bounds) for bounds in others]
-    work(*first)
-    for future in pending:
-        future.result()
+    """Call `work(start, stop)` on slices of `range(count)`, of `at_least` items, side by side.
+
+    The caller does any slice that no thread has taken, so nested calls cannot wait for each other.
+    """
+    parts = max(1, min(thread_count(), count // at_least))
+    bounds = pairwise(count * part // parts for part in range(parts + 1))
+    first, *others = (partial(work, start, stop) for start, stop in bounds)
+    offers: list[_Offer] = [(Future(), task) for task in others]
+    for offer in offers:
+        _offers(os.getpid()).put(offer)
+    first()
+    for future, task in reversed(offers):
+        if future.cancel():
+            task()
+    for future, _ in offers:
+        if not future.cancelled():
+            future.result()
 
 
 @cache
-def _pool(process: int) -> ThreadPoolExecutor:
-    """One pool per process, since threads do not survive a fork."""
-    return ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS, thread_name_prefix=_POOL_NAME)
+def _offers(process: int) -> SimpleQueue[_Offer]:
+    """The queue that helper threads serve: one per process, since threads do not survive a fork.
+
+    A `ThreadPoolExecutor` would refuse a caller's threads as soon as the main thread has ended.
+    """
+    offers: SimpleQueue[_Offer] = SimpleQueue()
+
+    def serve() -> None:
+        while True:
+            _take(*offers.get())
+
+    with suppress(RuntimeError):  # where no thread can start, callers do all the work
+        for _ in range(max(thread_count(), numba.config.NUMBA_NUM_THREADS) - 1):
+            Thread(target=serve, name="saccadia-kernel", daemon=True).start()
+    return offers
+
+
+def _take(future: Future[object], task: Callable[[], object]) -> None:
+    if future.set_running_or_notify_cancel():
+        try:
+            future.set_result(task())
+        except BaseException as error:
+            future.set_exception(error)
 
 
 @cache
-def _announce_compiling() -> None:
-    logging.getLogger(__name__).info("Compiling for this machine; later runs start faster.")
+def _announce_compiling(is_kept: bool) -> None:
+    remedy = "set NUMBA_CACHE_DIR to a writable folder to do it only once"
+    outlook = "later runs start faster" if is_kept else remedy
+    logging.getLogger(__name__).info("Compiling for this machine; %s.", outlook)
 
 
 class _CompilingNotice(event.Listener):  # type: ignore[misc]
     def on_start(self, compilation: Any) -> None:
-        if compilation.data["dispatcher"].py_func.__module__.startswith("saccadia."):
-            _announce_compiling()
+        dispatcher = compilation.data["dispatcher"]
+        if dispatcher in _kernels:
+            _announce_compiling(dispatcher.stats.cache_path is not None)
 
     def on_end(self, compilation: Any) -> None:
         pass
