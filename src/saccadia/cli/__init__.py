@@ -6,7 +6,7 @@ import warnings
 from importlib import import_module
 from pkgutil import iter_modules
 from types import ModuleType
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -14,6 +14,10 @@ from saccadia import __version__
 from saccadia.cli import commands
 from saccadia.errors import InputError
 from saccadia.progress import describe
+
+_UsageError: Any = typer.BadParameter.__base__  # which Typer does not export
+# Control characters in a file's name are shown, not obeyed.
+_ESCAPES = {code: f"\\x{code:02x}" for code in (*range(9), *range(11, 32), *range(127, 160))}
 
 
 def _group(package: ModuleType) -> typer.Typer:
@@ -53,7 +57,7 @@ class _Notices(logging.Handler):
     """Prints to whatever is standard error at the time, so notices stay above a progress bar."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        print(record.getMessage(), file=sys.stderr)
+        print(record.getMessage().translate(_ESCAPES), file=sys.stderr)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -65,7 +69,19 @@ def main(arguments: list[str] | None = None) -> None:
     log.setLevel(logging.INFO)
     warnings.showwarning = lambda message, *_, **__: log.warning("Warning: %s", message)
     try:
-        app(arguments, prog_name="saccadia")
+        status = app(arguments, prog_name="saccadia", standalone_mode=False)
+    except _UsageError as error:
+        log.error("%s", _usage_message(error))
+        status = 2
     except (InputError, OSError, MemoryError) as error:
         log.error("Error: %s", describe(error))
-        sys.exit(1)
+        status = 1
+    sys.exit(status)
+
+
+def _usage_message(error: Any) -> str:
+    """The mistake and where to read more, or the help itself if no command was named."""
+    message: str = error.format_message()
+    if message.startswith("Usage:"):
+        return message
+    return f"Error: {message}\nSee: {error.ctx.command_path if error.ctx else 'saccadia'} --help"
