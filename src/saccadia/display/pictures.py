@@ -10,8 +10,9 @@ from PIL import Image
 
 from saccadia.arrays import Array, Size
 from saccadia.display import raster
+from saccadia.display.png import encode_png
 from saccadia.errors import InputError, check_number
-from saccadia.files import FilePath, atomic
+from saccadia.files import FilePath, atomic, write_bytes
 from saccadia.images import ImageLike, as_pixels, size_of, to_picture
 from saccadia.scanpath import Scanpath
 
@@ -64,21 +65,21 @@ def draw_scanpath(image: ImageLike, path: Scanpath) -> Image.Image:
     points = [(x, y) for x, y in path.xy.tolist()]
     colours = [(r, g, b) for r, g, b in heat_colours(np.linspace(0.9, 0.3, len(path))).tolist()]
 
-    for width, colour, opacity in (0.34, BLACK, 0.75), (0.17, WHITE, 1.0):
+    for width, colour in (0.16 * unit + max(2.0, 0.18 * unit), BLACK), (0.16 * unit, WHITE):
         for start, end in pairwise(points):
-            raster.line(canvas, start, end, width * unit, colour, opacity)
+            raster.line(canvas, start, end, width, colour)
     numbered = np.flatnonzero(path.on_image(size))[:MAX_NUMBERED]
     lengths = np.nan_to_num(path.duration_ms[numbered] / TYPICAL_DURATION_MS, nan=1)
     radii = unit * np.sqrt(np.clip(lengths, 0.5, 3.5))
     centres = [(x, y) for x, y in _spread(path.xy[numbered], radii + 0.2 * unit, size).tolist()]
     for index, centre in zip(numbered, centres, strict=True):
-        raster.line(canvas, points[index], centre, 0.2 * unit, BLACK, 0.75)
+        raster.line(canvas, points[index], centre, 0.2 * unit, BLACK)
         raster.line(canvas, points[index], centre, 0.1 * unit, colours[index])
     for point, colour in zip(points, colours, strict=True):
         raster.disc(canvas, point, 0.3 * unit, BLACK)
         raster.disc(canvas, point, 0.22 * unit, colour)
     for index, centre, radius in zip(numbered, centres, radii, strict=True):
-        raster.disc(canvas, centre, radius + 0.18 * unit, BLACK, 0.75)
+        raster.disc(canvas, centre, radius + 0.18 * unit, BLACK)
         raster.disc(canvas, centre, radius + 0.1 * unit, WHITE)
         raster.disc(canvas, centre, radius, colours[index])
         number, is_light = str(index + 1), colours[index][1] > 100
@@ -89,10 +90,14 @@ def draw_scanpath(image: ImageLike, path: Scanpath) -> Image.Image:
 
 def save_picture(picture: Image.Image, path: FilePath) -> None:
     """Write a picture whole or not at all, in the format of the path's suffix."""
-    if Image.registered_extensions().get(Path(path).suffix.lower()) not in Image.SAVE:
+    suffix = Path(path).suffix.lower()
+    if suffix == ".png" and picture.mode == "RGB":
+        write_bytes(path, encode_png(picture))
+    elif Image.registered_extensions().get(suffix) in Image.SAVE:
+        with atomic(path) as partial:
+            picture.save(partial, quality=92)
+    else:
         raise InputError(f"cannot tell a picture format from {path}; end it in .png, .jpg or .webp")
-    with atomic(path) as partial:
-        picture.save(partial, quality=92, compress_level=1)
 
 
 def _canvas(image: ImageLike) -> Array:

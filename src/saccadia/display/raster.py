@@ -12,15 +12,13 @@ from saccadia.compiled import in_threads, kernel
 Colour = tuple[int, int, int]
 
 
-def line(
-    canvas: Array, start: Point, end: Point, width: float, colour: Colour, opacity: float = 1.0
-) -> None:
+def line(canvas: Array, start: Point, end: Point, width: float, colour: Colour) -> None:
     """A line with round ends."""
-    _paint_capsule(canvas, np.array([*start, *end, width / 2, opacity]), np.array(colour, float))
+    _paint_capsule(canvas, np.array([*start, *end, width / 2]), np.array(colour, float))
 
 
-def disc(canvas: Array, centre: Point, radius: float, colour: Colour, opacity: float = 1.0) -> None:
-    line(canvas, centre, centre, 2 * radius, colour, opacity)
+def disc(canvas: Array, centre: Point, radius: float, colour: Colour) -> None:
+    line(canvas, centre, centre, 2 * radius, colour)
 
 
 def text(canvas: Array, centre: Point, words: str, height: float, colour: Colour) -> None:
@@ -70,7 +68,7 @@ def _text_mask(words: str, height: int) -> Array:
 def _paint_capsule(canvas: Array, shape: Array, colour: Array) -> None:
     """Cover each pixel by how far its centre lies within a radius of a segment."""
     x0, y0, dx, dy = shape[0], shape[1], shape[2] - shape[0], shape[3] - shape[1]
-    reach, opacity = shape[4] + 0.5, shape[5]
+    reach = shape[4] + 0.5
     length2 = max(dx * dx + dy * dy, 1e-9)
     top, bottom = y0 + min(dy, 0.0) - reach, y0 + max(dy, 0.0) + reach
     for row in range(int(max(top, 0.0)), int(min(bottom + 1, float(canvas.shape[0])))):
@@ -84,7 +82,7 @@ def _paint_capsule(canvas: Array, shape: Array, colour: Array) -> None:
             x = column + 0.5 - x0
             along = min(max((x * dx + y * dy) / length2, 0.0), 1.0)
             off_x, off_y = x - along * dx, y - along * dy
-            cover = opacity * min(reach - math.sqrt(off_x * off_x + off_y * off_y), 1.0)
+            cover = min(reach - math.sqrt(off_x * off_x + off_y * off_y), 1.0)
             if cover > 0:
                 for channel in range(3):
                     old = canvas[row, column, channel]

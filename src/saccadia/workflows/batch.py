@@ -3,13 +3,11 @@
 import errno
 import logging
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
-from contextlib import closing
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
 
-from saccadia.compiled import thread_count
 from saccadia.errors import InputError, check_count
 from saccadia.files import FilePath, check_folder
 from saccadia.models import Model
@@ -74,7 +72,10 @@ def run_batch(
     will write in `out`. Results of other settings are refused, or replaced with `overwrite`.
     An item is done again if one of its `sources` has changed or one of its `files` is missing.
     """
-    count = thread_count() if workers is None else check_count("workers", workers, 1, MAX_WORKERS)
+    if workers is not None:
+        check_count("workers", workers, 1, MAX_WORKERS)
+        if scheduler is not None:
+            raise InputError("a cluster has its own workers; give workers or a scheduler, not both")
     store = Store(check_folder(out), settings, outputs, overwrite)
     stamps = {name: store.stamp(sources(item)) for name, item in items.items()}
     pending = [name for name in items if not store.holds(name, stamps[name], files(name))]
@@ -86,16 +87,28 @@ def run_batch(
     if scheduler is not None and pending:
         finished = run_on_cluster(job, tasks, scheduler)
     elif len(items) > 1:
-        finished = run_locally(job, tasks, count)
+        finished = run_locally(job, tasks, workers)
     else:
         finished = _run_here(job, tasks)
     failures = {}
-    with closing(finished):
+    try:
         for name, result in track(finished, "Done", len(pending)):
             if failure := _keep(store, name, stamps[name], result):
                 failures[name] = failure.cause
                 _log.warning("Failed %s: %s", name, failure.cause)
+    except (KeyboardInterrupt, OSError):
+        if len(items) > 1 and store.is_begun:
+            _log.info(
+                "Stopped. Run the same command%s to resume.", " without --overwrite" * overwrite
+            )
+        raise
+    finally:
+        finished.close()
     done = [name for name in items if name not in failures]
+    if done and (others := len(store) - len(done)):
+        _log.info(
+            "Earlier results for %d more are kept in %s, but left out of its tables.", others, out
+        )
     return Batch(done, {name: failures[name] for name in items if name in failures}, store)
 
 

@@ -1,8 +1,8 @@
 """The finished items of a batch, kept in its output folder so that a run can resume."""
 
 import json
-import shutil
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -27,8 +27,7 @@ class Store:
         self.out, self._outputs = out, outputs
         self._folder = out / FOLDER_NAME
         self._settings = _to_json({"version": __version__, **settings})
-        self._is_open = False
-        self._is_resumed = not overwrite and self._check_earlier_run()
+        self.is_begun = not overwrite and self._check_earlier_run()
 
     def __len__(self) -> int:
         return sum(1 for _ in self._folder.glob("*.jsonl"))
@@ -37,20 +36,22 @@ class Store:
         """A digest of the settings and of each source file's place, size and time of change."""
         facts = [self._settings]
         for path in sources:
-            status = path.stat() if path.exists() else None
-            facts.append(repr((str(path), status and (status.st_size, status.st_mtime_ns))))
+            with suppress(OSError):  # the job will say why the file cannot be read
+                status = path.stat()
+                facts.append(f"{path.resolve()} {status.st_size} {status.st_mtime_ns}")
         return _digest("\n".join(facts))
 
     def holds(self, name: str, stamp: str, files: Collection[str]) -> bool:
         """Whether an item is done, from the same sources, and still has these files."""
-        header = _header(self._path(name)) if self._is_resumed else {}
+        header = _header(self._path(name)) if self.is_begun else {}
         return header.get("stamp") == stamp and all(
             file in header["files"] and (self.out / file).is_file() for file in files
         )
 
     def save(self, name: str, stamp: str, value: Any, files: Mapping[str, bytes]) -> None:
         """Write an item's files, then the entry that marks it as done."""
-        self._open()
+        if not self.is_begun:
+            self._begin()
         entry = self._path(name)
         self._remove(entry)
         for file, content in files.items():
@@ -77,17 +78,14 @@ class Store:
             raise InputError(f"{self.out} holds results of other settings ({changes[0]}); {remedy}")
         return True
 
-    def _open(self) -> None:
-        if self._is_open:
-            return
-        if not self._is_resumed:
-            for name in self._outputs:
-                (self.out / name).unlink(missing_ok=True)
-            for entry in self._folder.glob("*.jsonl"):
-                self._remove(entry)
-            shutil.rmtree(self._folder, ignore_errors=True)
-            write_bytes(self._folder / "settings.json", f"{self._settings}\n".encode())
-        self._is_open = True
+    def _begin(self) -> None:
+        """Clear away any earlier run, and claim the folder for these settings."""
+        for name in self._outputs:
+            (self.out / name).unlink(missing_ok=True)
+        for entry in self._folder.glob("*.jsonl"):
+            self._remove(entry)
+        write_bytes(self._folder / "settings.json", f"{self._settings}\n".encode())
+        self.is_begun = True
 
     def _remove(self, entry: Path) -> None:
         files = [self.out / file for file in _header(entry).get("files", [])]
@@ -98,7 +96,7 @@ class Store:
 
     def sweep(self, files: Iterable[str]) -> None:
         """Delete what a killed run left half-written, beside `files` and the outputs."""
-        if self._is_resumed:
+        if self.is_begun:
             for folder in {self.out, self._folder, *((self.out / file).parent for file in files)}:
                 for partial in folder.glob(f"{PARTIAL_PREFIX}*"):
                     partial.unlink(missing_ok=True)

@@ -55,11 +55,13 @@ def attempt(job: Job, item: Any) -> Any:
         return Failure(describe(error))
 
 
-def run_locally(job: Job, items: Iterable[Named], count: int) -> Generator[Named]:
-    """Yield each item's name and result as `count` workers finish them."""
-    import cloudpickle  # carries the classes of a script or a notebook too
+def run_locally(job: Job, items: Iterable[Named], count: int | None) -> Generator[Named]:
+    """Yield each item's name and result as `count` workers, or one per core, finish them."""
+    import joblib  # type: ignore[import-untyped, unused-ignore]
 
-    packed_job, waiting = cloudpickle.dumps(job), iter(items)
+    # The wrapper carries classes that a script or a notebook defines, which workers cannot import.
+    packed_job = pickle.dumps(joblib.wrap_non_picklable_objects(job, keep_wrapper=False))
+    waiting = iter(items)
     inbox: SimpleQueue[tuple[_Worker, str, Any]] = SimpleQueue()
     workers: set[_Worker] = set()
     retried, announced = set(), set()
@@ -74,7 +76,7 @@ def run_locally(job: Job, items: Iterable[Named], count: int) -> Generator[Named
             worker.stop()
 
     try:
-        for _ in range(count):
+        for _ in range(count or joblib.cpu_count()):
             assign(None, next(waiting, None))
         while workers:
             worker, kind, content = inbox.get()

@@ -1,0 +1,76 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from saccadia.cli import options
+from saccadia.errors import InputError
+
+
+def command(
+    images: Annotated[list[Path], Argument(help="Image files, and folders of them.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Folder for the results.")] = Path("out"),
+    model: options.ModelName = None,
+    settings: options.Settings = None,
+    viewers: options.Viewers = 15,
+    fixations: Annotated[
+        int | None, Option(help="Fixations per viewer, the start included. 9 by default.")
+    ] = None,
+    seconds: Annotated[
+        float | None, Option(help="Viewing time instead of --fixations, for lite and deep.")
+    ] = None,
+    temperature: options.Temperature = 1.0,
+    seed: options.Seed = 0,
+    ppd: options.Ppd = None,
+    screen: Annotated[
+        str | None, Option(help="desktop, laptop or phone: the image fills that screen's width.")
+    ] = None,
+    screen_px: Annotated[
+        int | None, Option(help="Width in pixels of a screen that shows images pixel for pixel.")
+    ] = None,
+    screen_cm: Annotated[float | None, Option(help="That screen's width in centimetres.")] = None,
+    distance_cm: Annotated[float | None, Option(help="The eye's distance from it.")] = None,
+    fov_deg: Annotated[
+        float | None, Option(help="A camera's field of view across the image's width.")
+    ] = None,
+    pictures: Annotated[bool, Option(help="Draw a scanpath and a heatmap per image.")] = True,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Simulate viewers on images: fixations and pictures.
+
+    Run the same command again to resume. `saccadia models NAME` lists what --set can change.
+    """
+    from saccadia.geometry import Screen
+    from saccadia.models import DEFAULT_MODEL, load_model
+    from saccadia.workflows.simulate import TABLE, Simulation, simulate_files
+
+    if (screen_px, screen_cm, distance_cm) != (None, None, None):
+        if screen_px is None or screen_cm is None or distance_cm is None or ppd is not None:
+            raise InputError("give --screen-px, --screen-cm and --distance-cm together, or --ppd")
+        ppd = Screen(width_px=screen_px, width_cm=screen_cm, distance_cm=distance_cm).ppd
+    simulation = Simulation(
+        viewers=viewers,
+        fixations=fixations,
+        seconds=seconds,
+        seed=seed,
+        temperature=temperature,
+        ppd=ppd,
+        screen=screen,
+        fov_deg=fov_deg,
+    )
+    batch = simulate_files(
+        load_model(model or DEFAULT_MODEL, **options.parse_settings(settings)),
+        images,
+        out,
+        simulation,
+        pictures=pictures,
+        workers=workers,
+        scheduler=scheduler,
+        overwrite=overwrite,
+    )
+    if batch.done:
+        drawn = f" and {2 * len(batch.done):,} pictures beside it" if pictures else ""
+        print(f"Wrote {out / TABLE}{drawn}.")
+    batch.raise_failures()

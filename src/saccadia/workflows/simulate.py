@@ -1,0 +1,178 @@
+"""Simulated viewers on image files: a fixation table, pictures and the record of the run."""
+
+import logging
+import os
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from saccadia.analysis.pages import SCREENS, PageGaze, simulate_page
+from saccadia.data import csv_text, to_table
+from saccadia.display.pictures import draw_heatmap, draw_scanpath
+from saccadia.display.png import encode_png
+from saccadia.errors import InputError, check_choice, check_number
+from saccadia.files import FilePath, atomic, write_record
+from saccadia.geometry import DEFAULT_SPAN_DEG, camera_ppd
+from saccadia.images import LinearImage, find_images, read_image, size_of
+from saccadia.models import Model
+from saccadia.models.contract import check_simulation
+from saccadia.workflows.batch import Batch, WithFiles, describe_model, run_batch
+
+TABLE, RECORD = "fixations.csv", "run.json"
+PICTURES = (".scanpath.png", ".heatmap.png")  # each follows the image's name
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Simulation:
+    """The options of `Model.simulate`, with at most one way to give the geometry.
+
+    `screen` names a preset that each image's width fills, and `fov_deg` is the angle that each
+    image's width spans.
+    """
+
+    viewers: int = 15
+    fixations: int | None = None
+    seconds: float | None = None
+    seed: int = 0
+    temperature: float = 1.0
+    ppd: float | None = None
+    screen: str | None = None
+    fov_deg: float | None = None
+
+    def __post_init__(self) -> None:
+        count, _ = check_simulation(
+            self.viewers, self.fixations, self.seconds, self.seed, self.temperature
+        )
+        object.__setattr__(self, "fixations", count if self.seconds is None else None)
+        if self.geometries > 1:
+            raise InputError("give the geometry one way: ppd, a screen or a field of view")
+        if self.ppd is not None:
+            check_number("ppd", self.ppd, 0, above=True)
+        if self.screen is not None:
+            check_choice("screen", self.screen, SCREENS)
+        if self.fov_deg is not None:
+            camera_ppd(1, fov_deg=self.fov_deg)
+
+    @property
+    def geometries(self) -> int:
+        return sum(way is not None for way in (self.ppd, self.screen, self.fov_deg))
+
+    def run(self, model: Model, path: Path, *, heatmap: bool) -> PageGaze:
+        pixels, options = read_image(path), asdict(self)
+        if fov_deg := options.pop("fov_deg"):
+            options["ppd"] = camera_ppd(size_of(pixels)[0], fov_deg=fov_deg)
+        return simulate_page(model, pixels, **options, heatmap=heatmap)
+
+
+def simulate_files(
+    model: Model,
+    images: FilePath | Iterable[FilePath],
+    out: FilePath,
+    simulation: Simulation = Simulation(),
+    *,
+    pictures: bool = True,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    overwrite: bool = False,
+) -> Batch:
+    """Write `fixations.csv`, `run.json` and two pictures per image for files and folders.
+
+    An image's rows are those of `model.simulate` with the same seed. The `Batch` that is returned
+    names the images that failed; `run_batch` explains resuming and the last three options.
+    """
+    if simulation.seconds is not None and not model.has_durations:
+        raise InputError(f"{model.name} has no durations; give fixations instead of seconds")
+    out = Path(out)
+    settings = describe_model(model) | asdict(simulation)
+    batch = run_batch(
+        _SimulateImage(model, simulation, pictures),
+        {name: (name, path) for name, path in _inputs(images, out).items()},
+        out=out,
+        settings=settings,
+        outputs=(TABLE, RECORD),
+        sources=lambda item: [item[1]],
+        files=lambda name: [name + ending for ending in PICTURES if pictures],
+        workers=workers,
+        scheduler=scheduler,
+        overwrite=overwrite,
+    )
+    if batch.done:
+        geometry = _write_table(batch, out / TABLE)
+        write_record(out / RECORD, **settings, images=geometry, failed=batch.failures)
+        _announce(list(geometry.values()))
+    return batch
+
+
+@dataclass(frozen=True)
+class _SimulateImage:
+    """The work on one image, wherever it runs."""
+
+    model: Model
+    simulation: Simulation
+    pictures: bool
+
+    def __call__(self, item: tuple[str, Path]) -> WithFiles:
+        name, path = item
+        gaze = self.simulation.run(self.model, path, heatmap=self.pictures)
+        viewers = {str(number): path for number, path in enumerate(gaze.paths, 1)}
+        is_calibrated = isinstance(gaze.pixels, LinearImage)
+        geometry = {
+            "size": gaze.layout.size,
+            "ppd": gaze.layout.ppd,
+            "ppd_assumed": not (self.simulation.geometries or is_calibrated),
+            "screens": len(gaze.layout.tops),
+        }
+        files = {}
+        if gaze.heat is not None:
+            files[name + PICTURES[0]] = encode_png(draw_scanpath(gaze.pixels, gaze.paths[0]))
+            files[name + PICTURES[1]] = encode_png(draw_heatmap(gaze.pixels, gaze.heat))
+        rows = csv_text(to_table({name: viewers}), header=False)
+        return WithFiles({"rows": rows, "geometry": geometry}, files)
+
+
+def _inputs(images: FilePath | Iterable[FilePath], out: Path) -> dict[str, Path]:
+    """Absolute paths by printable names, less the pictures of an earlier run into `out`."""
+    out = out.resolve()
+    inputs = {
+        os.fsencode(name).decode(errors="backslashreplace"): path.absolute()
+        for name, path in find_images(images).items()
+        if not (name.endswith(PICTURES) and path.resolve().is_relative_to(out))
+    }
+    if not inputs:
+        raise InputError(f"the only images given are results in {out}; name the originals")
+    return inputs
+
+
+def _write_table(batch: Batch, path: Path) -> dict[str, dict[str, Any]]:
+    """Join the images' rows, holding one image's at a time, and return their geometries."""
+    geometry = {}
+    with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as table:
+        table.write(csv_text(to_table({})))
+        for name, result in batch.results():
+            table.write(result["rows"])
+            geometry[name] = result["geometry"]
+    return geometry
+
+
+def _announce(geometries: list[dict[str, Any]]) -> None:
+    """Say what was assumed, once for the whole run."""
+    if assumed := [geometry["ppd"] for geometry in geometries if geometry["ppd_assumed"]]:
+        _log.info(
+            "Assumed that the longer side (a long page's width) spans %g°: %s pixels per degree. "
+            "Set it with --ppd, --screen or --fov-deg.",
+            DEFAULT_SPAN_DEG,
+            _span(assumed, ".1f"),
+        )
+    if screens := [geometry["screens"] for geometry in geometries if geometry["screens"] > 1]:
+        _log.info(
+            "Viewed %s one screen at a time (%s screens); fixations and seconds count per screen.",
+            "a long page" if len(screens) == 1 else f"{len(screens):,} long pages",
+            _span(screens, "d"),
+        )
+
+
+def _span(values: list[float], style: str) -> str:
+    low, high = format(min(values), style), format(max(values), style)
+    return low if low == high else f"{low} to {high}"
