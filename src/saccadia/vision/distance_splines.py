@@ -9,7 +9,8 @@ import numpy as np
 from saccadia.arrays import Array
 
 _FIT_POINTS_PER_NODE = 8
-SP = 1.2
+_SPANS = 5.5  # along the side of a square map, at a decay of 5 or less
+_MOST_SPANS = 16
 
 
 class Axis(NamedTuple):
@@ -20,7 +21,7 @@ class Axis(NamedTuple):
 
 
 class Splines(NamedTuple):
-    """Ψ and Ψ ln Ψ between nodes, as (2, nodes, nodes), fitted to their values between sites."""
+    """In `coupling`, rows 2n and 2n + 1 hold Ψ and Ψ ln Ψ between node n and every node."""
 
     down: Axis
     across: Axis
@@ -31,24 +32,27 @@ class Splines(NamedTuple):
 def fit_splines(rows: int, columns: int, decay: float) -> Splines:
     """The least-squares fit for maps of one shape."""
     longer = max(rows, columns)
-    spans = [math.ceil(SP * max(decay, 5) * side / longer) for side in (rows, columns)]
+    spacing = max(math.sqrt(rows * columns) / _SPANS, longer / _MOST_SPANS) / max(1, decay / 5)
+    spans = [math.ceil(side / spacing) for side in (rows, columns)]
     (dy, by_dy), (dx, by_dx) = map(_projection_by_offset, (rows, columns), spans)
     log_psi = -decay / longer * np.hypot(dy[:, None], dx)
     terms = np.exp(log_psi) * np.stack([np.ones_like(log_psi), log_psi])
     coupling = np.tensordot(np.tensordot(terms, by_dy, (1, 0)), by_dx, (1, 0))
     nodes = by_dy.shape[1] * by_dx.shape[1]
-    coupling = coupling.transpose(0, 1, 3, 2, 4).astype(np.float32, order="C")
-    return Splines(*map(_axis, (rows, columns), spans), coupling.reshape(2, nodes, nodes))
+    coupling = coupling.transpose(1, 3, 0, 2, 4).astype(np.float32, order="C")
+    return Splines(*map(_axis, (rows, columns), spans), coupling.reshape(2 * nodes, nodes))
 
 
 def _axis(sites: int, spans: int) -> Axis:
     first, shares = _shares(np.arange(sites), sites, spans)
-    return Axis(np.searchsorted(first, np.arange(first[-1] + 2)), shares.astype(np.float32))
+    return Axis(
+        np.searchsorted(first, np.arange(first[-1] + 4)).astype(np.uintp), shares.astype(np.float32)
+    )
 
 
 def _shares(positions: Array, sites: int, spans: int) -> tuple[Array, Array]:
     """Each position's first node and three quadratic B-spline weights."""
-    if sites <= spans + 2:  # so few that each site is a node
+    if sites <= 1.5 * (spans + 2):  # so few that each site is a node
         first = np.minimum(positions, max(0, sites - 3)).astype(np.intp)
         return first, np.eye(3)[(positions - first).astype(np.intp)]
     place = positions * (spans / (sites - 1))

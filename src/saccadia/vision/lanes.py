@@ -124,6 +124,18 @@ def _pick(comparison: str) -> Callable[[Any, Any, Any], Any]:
     return lambda builder, a, b: builder.select(builder.fcmp_ordered(comparison, a, b), a, b)
 
 
+@type_callable(abs)  # type: ignore[untyped-decorator]
+def _abs_type(context: Any) -> Any:
+    return lambda vector: vector if isinstance(vector, _Vector) else None
+
+
+@lower_builtin(abs, _Vector)  # type: ignore[untyped-decorator]
+def _abs(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    whole = ir.VectorType(ir.IntType(32), signature.return_type.width)
+    unsigned = builder.and_(builder.bitcast(values[0], whole), whole(0x7FFFFFFF))
+    return builder.bitcast(unsigned, values[0].type)
+
+
 load, load_wide = _loader(LANES), _loader(WIDE_LANES)
 store, full, log = intrinsic(_store), intrinsic(_full), intrinsic(_log)
 _define(operator.add, lambda builder, a, b: builder.fadd(a, b, flags=_FAST))
