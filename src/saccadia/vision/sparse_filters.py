@@ -12,10 +12,13 @@ from saccadia.arrays import Array
 from saccadia.compiled import in_threads, kernel
 from saccadia.errors import InputError
 from saccadia.files import FilePath, atomic
+from saccadia.images import Pixels, size_of, to_picture
 from saccadia.vision.lanes import WIDE_LANES, load_wide, store
 
 SHIPPED = Path(__file__).parents[1] / "models" / "weights" / "filters.safetensors"
 WORKING_PPD = 20.0  # §2.3: 400 pixels are 20°
+MAX_WORKING_PPD = 120.0
+MAX_WORKING_PIXELS = 16_000_000
 STRIDE_PX = 5.0
 MAX_SIDE_PX = 32
 _FORMAT = {"kind": "sparse-filters", "format_version": "1"}
@@ -82,6 +85,18 @@ def save_filters(filters: Filters, path: FilePath, **facts: object) -> None:
     metadata = {name: str(fact) for name, fact in facts.items()} | _FORMAT
     with atomic(path) as partial:
         partial.write_bytes(save({"unmixing": filters.unmixing, "bases": filters.bases}, metadata))
+
+
+def working_image(pixels: Pixels, ppd: float, working_ppd: float = WORKING_PPD) -> Array:
+    """The image as filters see it: (H, W, 3) float32 in 0–1, resampled to `working_ppd`."""
+    width, height = (max(1, round(side * working_ppd / ppd)) for side in size_of(pixels))
+    if width * height > MAX_WORKING_PIXELS:
+        raise InputError(
+            f"from {ppd:g} to {working_ppd:g} pixels per degree the image becomes {width:,}×"
+            f"{height:,}, past the limit of {MAX_WORKING_PIXELS:,} pixels; give a larger ppd"
+        )
+    rgb: Array = np.asarray(to_picture(pixels, (width, height))) * np.float32(1 / 255)
+    return rgb
 
 
 def responses(
