@@ -9,7 +9,7 @@ from typing import Any
 
 from saccadia.analysis.pages import SCREENS, PageGaze, simulate_page
 from saccadia.data import csv_text, to_table
-from saccadia.display.pictures import draw_heatmap, draw_scanpath
+from saccadia.display.pictures import paint_heatmap, paint_scanpath
 from saccadia.display.png import encode_png
 from saccadia.errors import InputError, check_choice, check_number
 from saccadia.files import FilePath, atomic, write_record
@@ -126,8 +126,8 @@ class _SimulateImage:
         }
         files = {}
         if gaze.heat is not None:
-            files[name + PICTURES[0]] = encode_png(draw_scanpath(gaze.pixels, gaze.paths[0]))
-            files[name + PICTURES[1]] = encode_png(draw_heatmap(gaze.pixels, gaze.heat))
+            files[name + PICTURES[0]] = encode_png(paint_scanpath(gaze.pixels, gaze.paths[0]))
+            files[name + PICTURES[1]] = encode_png(paint_heatmap(gaze.pixels, gaze.heat))
         rows = csv_text(to_table({name: viewers}), header=False)
         return WithFiles({"rows": rows, "geometry": geometry}, files)
 
