@@ -1,6 +1,6 @@
 """A table's cells as names and numbers, with errors that point at the line."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -27,8 +27,9 @@ class Cells:
     def __contains__(self, column: str) -> bool:
         return column in self.titles
 
-    def where(self, keep: pl.Expr) -> "Cells":
-        return replace(self, frame=self.frame.filter(keep))
+    def only(self, keep: pl.Expr, columns: Sequence[str]) -> "Cells":
+        """All rows, with `columns` emptied in those that fail `keep`."""
+        return replace(self, frame=self.frame.with_columns(pl.when(keep).then(pl.col(columns))))
 
     def refuse(self, faulty: pl.Series, reason: str, column: str | None = None) -> None:
         """Raise for the first `faulty` row, quoting its cell in `column`."""
@@ -38,7 +39,8 @@ class Cells:
         if column is not None:
             shown = "empty" if row[column] is None else repr(row[column][:40])
             reason = f"{self.titles[column]} is {shown}; {reason}"
-        raise InputError(f"{self.path}, line {row[LINE]}: {reason}")
+        line = f", line {row[LINE]}" if LINE in row else ""
+        raise InputError(f"{self.path}{line}: {reason}")
 
     def names(self, column: str) -> pl.Series:
         """A column of text that every row must have."""

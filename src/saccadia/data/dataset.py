@@ -3,21 +3,20 @@
 import logging
 import warnings
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NoReturn
 
 import polars as pl
-from PIL import ExifTags, Image
 
 from saccadia.arrays import Array, Size
 from saccadia.data.faults import CHANGES, EXCLUSIONS, clean_by_image
-from saccadia.data.layouts import match_images, read_layout, read_splits
+from saccadia.data.layouts import read_layout, read_splits
+from saccadia.data.stimuli import displayed_size, match_images
 from saccadia.data.table import VALUES, trials
 from saccadia.errors import InputError, InputWarning, check_choice, check_number
 from saccadia.files import FilePath
-from saccadia.images import VAN_HATEREN_SUFFIXES, find_images, read_image, size_of
+from saccadia.images import find_images
 from saccadia.scanpath import Scanpath
 
 _log = logging.getLogger(__name__)
@@ -112,7 +111,7 @@ def load_dataset(
         warnings.warn(f"{message}; their fixations are left out", InputWarning, stacklevel=2)
 
     viewed = set(matches.values())
-    sizes = {image: _displayed_size(files[image]) for image in files if image in viewed}
+    sizes = {image: displayed_size(files[image]) for image in files if image in viewed}
     table = layout.table.with_columns(pl.col("image").replace(matches))
     usable, counts = clean_by_image(table, dict.fromkeys(files, (0, 0)) | sizes)
     if usable.is_empty():
@@ -135,13 +134,3 @@ def load_dataset(
     if includes_start is None:
         includes_start = layout.info.get("includes_start", False)
     return Dataset(name, ppd or layout.info.get("ppd"), includes_start, stimuli)
-
-
-def _displayed_size(path: Path) -> Size:
-    """The size that `read_image` gives, from the header alone where that settles it."""
-    if path.suffix.lower() not in VAN_HATEREN_SUFFIXES:
-        with suppress(OSError, ValueError, Image.DecompressionBombError), Image.open(path) as file:
-            # The base method, since PNG's own decodes the whole image.
-            if Image.Image.getexif(file).get(ExifTags.Base.Orientation, 1) == 1:
-                return file.size
-    return size_of(read_image(path))

@@ -74,7 +74,7 @@ class Document:
         if not any(page and not page.isspace() for page in self.pages):
             raise InputError(f"{path} is empty")
 
-    def headers(self, *names: str) -> list[Header]:
+    def _headers(self, *names: str) -> list[Header]:
         """Every way to split a line near the top of a page, if the line has one of `names`."""
         wanted = re.compile("|".join(re.escape(plain(name)) for name in names))
         return [
@@ -88,19 +88,31 @@ class Document:
 
     def has(self, columns: Columns) -> bool:
         """Whether some line near the top names all of `columns`."""
-        headers = self.headers(*next(iter(columns.values())))
+        headers = self._headers(*next(iter(columns.values())))
         return any(len(header.positions(columns)) == len(columns) for header in headers)
 
-    def cells(self, columns: Columns, required: Collection[str], remedy: str) -> Cells:
-        """The rows under the first line that names the `required` ones of `columns`."""
+    def cells(
+        self, columns: Columns, required: Collection[str], remedy: str, *, mixed: bool = False
+    ) -> Cells:
+        """The rows under the first line that names the `required` ones of `columns`.
+
+        A row that is longer than that line is refused, unless rows of several kinds are `mixed`.
+        """
         header = self._header({column: columns[column] for column in required}, remedy)
         positions = header.positions(columns)
         for first, *others in positions.values():
             if others:
                 raise InputError(f"{self.path} has two columns {header.names[first]!r}; keep one")
-        return self.rows(header, {column: at for column, (at,) in positions.items()})
+        cells = self._rows(header, {column: at for column, (at,) in positions.items()})
+        if not mixed:
+            cells.refuse(
+                cells.frame["extra"].is_not_null(),
+                f"more fields than the header's {len(header.names)}; put quotes around any value "
+                f"that contains {header.separator!r}",
+            )
+        return cells
 
-    def rows(self, header: Header, positions: Mapping[str, int]) -> Cells:
+    def _rows(self, header: Header, positions: Mapping[str, int]) -> Cells:
         """The fields at `positions` of each line below `header`, unless they are all empty."""
         page, width = self.pages[header.page], len(header.names)
         self._check_size(page.count("\n", header.end + 1), MAX_TABLE_ROWS, "rows")
@@ -128,16 +140,10 @@ class Document:
         ).with_row_index(LINE, header.line + 1)
         empty = pl.all_horizontal(pl.col(column).is_null() for column in positions)
         repeats_header = pl.all_horizontal(pl.col(c).eq_missing(t) for c, t in titles.items())
-        cells = Cells(self.path, frame, titles, header.separator).where(~empty & ~repeats_header)
-        cells.refuse(
-            cells.frame["extra"].is_not_null(),
-            f"more fields than the header's {width}; put quotes around any value that contains "
-            f"{header.separator!r}",
-        )
-        return cells
+        return Cells(self.path, frame.filter(~empty & ~repeats_header), titles, header.separator)
 
     def _header(self, required: Columns, remedy: str) -> Header:
-        headers = self.headers(*(name for names in required.values() for name in names))
+        headers = self._headers(*(name for names in required.values() for name in names))
         best = max(headers, key=lambda header: len(header.positions(required)), default=None)
         found = best.positions(required) if best else {}
         if best is None or len(found) < len(required):
@@ -154,7 +160,7 @@ class Document:
         # Judged on its first characters only, a file gets the first encoding that can decode it.
         encodings = ["utf_8", "utf_16", "cp1252"]
         match = from_bytes(raw, steps=1, chunk_size=4, threshold=99, cp_isolation=encodings).best()
-        if match is None or "\0" in (text := str(match)):
+        if match is None or "\0" in (text := str(match))[:64]:
             raise InputError(f"{self.path} is neither text nor a workbook; save it as UTF-8 CSV")
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from saccadia.arrays import Size
+from saccadia.arrays import Point
 from saccadia.data.table import SCHEMA, TRIAL, ordered
 
 EXCLUSIONS = {
@@ -26,14 +26,14 @@ CHANGES = {
 }
 
 
-def clean(table: pl.DataFrame, sizes: Mapping[str, Size]) -> tuple[pl.DataFrame, dict[str, int]]:
+def clean(table: pl.DataFrame, sizes: Mapping[str, Point]) -> tuple[pl.DataFrame, dict[str, int]]:
     """The usable fixations on images of these (width, height), and how often each fault occurs."""
     usable, counts = clean_by_image(table, sizes)
     return usable, counts.drop("image").sum().row(0, named=True)
 
 
 def clean_by_image(
-    table: pl.DataFrame, sizes: Mapping[str, Size]
+    table: pl.DataFrame, sizes: Mapping[str, Point]
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """As `clean`, with a row of counts for each image in the table or in `sizes`."""
     schema = {"image": pl.String, "width": pl.Float64, "height": pl.Float64}
@@ -76,14 +76,15 @@ def clean_by_image(
     return rows.filter(good).select(SCHEMA.names()), counts.select("image", *EXCLUSIONS, *CHANGES)
 
 
-def describe_exclusions(counts: Mapping[str, int]) -> str:
-    """The counts from `clean` in words.
+def describe_exclusions(counts: Mapping[str, int], *, ahead: bool = False) -> str:
+    """The counts from `clean` in words, as done or as lying `ahead`.
 
     >>> describe_exclusions({"off_image": 18, "placeholder": 0})
     'Left out: fixations off the image (18).'
     """
     sentences = []
-    for verb, phrases in ("Left out", EXCLUSIONS), ("Kept", CHANGES):
+    verbs = ("Scoring will leave out", "Scoring will keep") if ahead else ("Left out", "Kept")
+    for verb, phrases in zip(verbs, (EXCLUSIONS, CHANGES), strict=True):
         found = [
             f"{words} ({counts[name]:,})" for name, words in phrases.items() if counts.get(name)
         ]

@@ -1,8 +1,6 @@
 """The ways in which data sets are laid out on disk."""
 
 import json
-import unicodedata
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +11,7 @@ import polars as pl
 
 from saccadia.arrays import Array
 from saccadia.data.document import Document
+from saccadia.data.stimuli import match_images
 from saccadia.data.table import SCHEMA, read_fixations, warn_of_units
 from saccadia.errors import InputError, check_number
 
@@ -58,33 +57,6 @@ def read_splits(root: Path, images: Collection[str]) -> dict[str, str]:
     conflicts = rows.select(pl.col("split") != pl.col("split").first().over("image")).to_series()
     cells.refuse(conflicts, "it is in two splits; keep one", "image")
     return {image: split for image, split in rows.rows() if image in images}
-
-
-def match_images(names: Collection[str], images: Collection[str]) -> dict[str, str]:
-    """The image that each name stands for: the same name, else the only one like it.
-
-    >>> match_images(["a.jpg", "study/B.bmp", "c", "d"], ["a.jpg", "b.png", "c.png", "c.gif"])
-    {'a.jpg': 'a.jpg', 'study/B.bmp': 'b.png'}
-    """
-    alike: dict[str, list[str]] = {}
-    for image in images:
-        for key in set(_loose_names(image)):
-            alike.setdefault(key, []).append(image)
-    matches = {}
-    for name in names:
-        like = next((alike[key] for key in _loose_names(name) if key in alike), [])
-        if name in images or len(like) == 1:
-            matches[name] = name if name in images else like[0]
-    claims = Counter(matches.values())
-    return {name: image for name, image in matches.items() if name == image or claims[image] == 1}
-
-
-def _loose_names(name: str) -> list[str]:
-    """A name without case, then also without folders, then also without its suffix."""
-    whole = unicodedata.normalize("NFC", name).casefold().replace("\\", "/")
-    file = whole.rpartition("/")[2]
-    stem, _, suffix = file.rpartition(".")
-    return [whole, file, stem] if stem and suffix[:1].isalpha() else [whole, file]
 
 
 def _child(folder: Path, *names: str) -> Path | None:
