@@ -31,9 +31,10 @@ def load_model(name: FilePath = DEFAULT_MODEL, /, **parameters: Any) -> Model:
                 f"unknown model {str(name)!r}; choose from {', '.join(MODELS)}, "
                 "or give the path of a fitted model"
             )
-        from saccadia.models.fitted import stored_kind
+        from saccadia.models.fitted import read_weights
 
-        name, parameters = stored_kind(name), {**parameters, "weights": str(name)}
+        parameters["weights"] = str(name)
+        name = read_weights(name).architecture.kind
     module, _, class_name = MODELS[str(name)].rpartition(".")
     kind = getattr(import_module(f"saccadia.models.{module}"), class_name)
     for parameter in parameters:

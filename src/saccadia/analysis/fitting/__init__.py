@@ -1,0 +1,1 @@
+"""Fitting `lite` and `deep` to recordings, by maximum likelihood. Needs PyTorch."""

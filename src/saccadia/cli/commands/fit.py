@@ -1,0 +1,74 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from saccadia.cli.options import Overwrite, Ppd, Seed, Settings, parse_settings
+from saccadia.errors import InputError, check_choice
+
+
+def command(
+    datasets: Annotated[list[Path], Argument(help="Folders of images with fixations.")],
+    out: Annotated[Path, Option(help="The fitted model's file, such as mine.safetensors.")],
+    model: Annotated[str, Option(help="lite, deep, or a fitted model's file.")] = "lite",
+    from_scratch: Annotated[
+        bool, Option("--from-scratch", help="Train a new network; --set changes its architecture.")
+    ] = False,
+    viewer: Annotated[
+        str | None, Option(metavar="SUBJECT", help="Fit only this person's traits.")
+    ] = None,
+    settings: Settings = None,
+    epochs: Annotated[int | None, Option(help="By default 4, or 20 from scratch.")] = None,
+    learning_rate: Annotated[
+        float | None, Option(help="By default 0.0002, or 0.0015 from scratch.")
+    ] = None,
+    variants: Annotated[
+        int, Option(help="Versions of each image: itself, then mirrored and rescaled ones.")
+    ] = 2,
+    teacher: Annotated[
+        str | None, Option(help="A fitted model, such as deep, for lite to imitate as well.")
+    ] = None,
+    ppd: Ppd = None,
+    seed: Seed = 0,
+    device: Annotated[str, Option(help="A PyTorch device, such as cuda.")] = "cpu",
+    cache: Annotated[
+        Path | None, Option(help="A folder that keeps features for later fits.")
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Fit a model to your recordings. If it is interrupted, the same command resumes."""
+    from saccadia.data import describe_exclusions, load_dataset
+    from saccadia.models.fitted.weights import ARCHITECTURES
+    from saccadia.workflows.fit import fit, fit_viewer
+
+    if viewer is not None and (from_scratch or len(datasets) > 1):
+        raise InputError("--viewer takes one data set, and a model that is already fitted")
+    changes = parse_settings(settings)
+    if from_scratch:
+        start = ARCHITECTURES[check_choice("architecture", model, ARCHITECTURES)].changed(**changes)
+    else:
+        start = _fitted(model, **changes)
+    loaded = [load_dataset(folder, ppd=ppd) for folder in datasets]
+    for dataset in loaded:
+        print(f"{dataset.name}: {describe_exclusions(dataset.exclusions)}")
+
+    options: dict[str, Any] = {"seed": seed, "device": device, "cache": cache}
+    if viewer is None:
+        options |= {"epochs": epochs, "learning_rate": learning_rate, "variants": variants}
+        options |= {"teacher": teacher and _fitted(teacher)}
+        fitted = fit(start, loaded, out, overwrite=overwrite, **options)
+        for name, gain in fitted.record["validation_bits"].items():
+            print(f"{name}: {gain:.3f} bits per fixation over the centre bias, on validation")
+    else:
+        fitted = fit_viewer(start, loaded[0], viewer, out, overwrite=overwrite, **options)  # type: ignore[arg-type]
+        print(f"{viewer}: traits {', '.join(f'{trait:.3f}' for trait in fitted.viewer or ())}")
+    print(f"Wrote {out}")
+
+
+def _fitted(name: str, **parameters: Any) -> Any:
+    from saccadia.models import load_model
+    from saccadia.models.fitted import Fitted
+
+    if not isinstance(model := load_model(name, **parameters), Fitted):
+        raise InputError(f"{name} has nothing to fit; use lite, deep or a fitted model's file")
+    return model

@@ -1,0 +1,216 @@
+"""Remember: what the network is given of the fixations so far. None of it needs a gradient."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from saccadia.arrays import Array, Point
+from saccadia.compiled import exact_kernel, inline, kernel
+from saccadia.models.fitted.layers import Shape
+
+SPAN = 24  # fixations kept in memory
+HALF_RESOLUTION_DEG = 2.3
+FORGETTING = 0.7
+
+# Features of a site: relative to the current fixation, then relative to the earlier ones.
+OF_FOVEATION, OF_MEMORY = slice(0, 14), slice(14, 26)
+SITE_FEATURES = 26
+# Features of a step: of the current fixation, then of the earlier ones, then of its duration.
+OF_PRESENT, OF_PAST, OF_DURATION = slice(0, 9), slice(9, 27), slice(27, 31)
+STEP_FEATURES = 31
+RECALLS = 4  # weightings of the fixations: current, previous, recent, all earlier
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """Moments at which a next fixation is chosen, on a lattice of `shape` over `field_deg`.
+
+    `fixations` is (n, 3): x and y in degrees and duration in ms, of any number of paths end to
+    end. At step i the history is `fixations[first[i]:last[i] + 1]`.
+    """
+
+    fixations: Array
+    first: Array
+    last: Array
+    field_deg: Point
+    shape: Shape
+    handedness: float = 1.0
+
+    def locate(self, split: int) -> tuple[Array, Array]:
+        """Each fixation's flat cell index, and its spot among that cell's `split` × `split`."""
+        counts = split * np.array(self.shape[::-1])
+        spots = np.minimum(self.fixations[:, :2] * (counts / self.field_deg), counts - 1)
+        cell, spot = np.divmod(spots.astype(np.intp), split)
+        return cell[:, 1] * self.shape[1] + cell[:, 0], spot[:, 1] * split + spot[:, 0]
+
+    def summary(self) -> tuple[Array, Array]:
+        """(steps, STEP_FEATURES) numbers, and (steps, RECALLS, n) weights on the fixations."""
+        numbers = np.zeros((len(self.last), STEP_FEATURES), np.float32)
+        recalls = np.zeros((len(self.last), RECALLS, len(self.fixations)), np.float32)
+        paths = self.fixations, self.first, self.last
+        _summarise(*paths, *self.field_deg, self.handedness, numbers, recalls)
+        return numbers, recalls
+
+    def site_features(self, cells: Array, split: int = 1) -> Array:
+        """(steps, SITE_FEATURES, sites) at the centres of each cell's `split` × `split` parts.
+
+        `cells` holds flat indices, in one row for all steps or in a row for each.
+        """
+        width, height = self.field_deg[0] / self.shape[1], self.field_deg[1] / self.shape[0]
+        features = np.empty((len(self.last), SITE_FEATURES, cells.shape[1] * split**2), np.float32)
+        x, y = _sites(np.ascontiguousarray(cells), split, self.shape[1], width, height)
+        _describe(self.fixations, self.first, self.last, x, y, self.handedness, features)
+        return features
+
+
+@kernel
+def _sites(
+    cells: Array, split: int, columns: int, width: float, height: float
+) -> tuple[Array, Array]:
+    x = np.empty((cells.shape[0], cells.shape[1] * split * split), np.float32)
+    y = np.empty((cells.shape[0], cells.shape[1] * split * split), np.float32)
+    for step in range(cells.shape[0]):
+        site = 0
+        for cell in cells[step]:
+            row, column = divmod(cell, columns)
+            for down in range(split):
+                for across in range(split):
+                    x[step, site] = (column + (across + 0.5) / split) * width
+                    y[step, site] = (row + (down + 0.5) / split) * height
+                    site += 1
+    return x, y
+
+
+@inline
+def _near(squared: np.float32, radius: float) -> np.float32:
+    """1 at no distance, ½ at `radius`."""
+    return np.float32(radius * radius) / (np.float32(radius * radius) + squared)
+
+
+@inline
+def _acuity(squared: np.float32) -> np.float32:
+    half = np.float32(HALF_RESOLUTION_DEG)
+    return np.float32(half / (half + np.sqrt(squared)))
+
+
+@kernel
+def _describe(
+    fixations: Array, first: Array, last: Array, xs: Array, ys: Array, hand: float, out: Array
+) -> None:
+    """Each loop over sites writes few rows, which lets the compiler vectorise it."""
+    f32 = np.float32
+    for step in range(len(last)):
+        x, y, f = xs[step % len(xs)], ys[step % len(ys)], out[step]
+        now, sites = last[step], len(x)
+        here_x, here_y = f32(fixations[now, 0]), f32(fixations[now, 1])
+        before = max(now - 1, first[step])
+        came_x, came_y = here_x - f32(fixations[before, 0]), here_y - f32(fixations[before, 1])
+        came = np.sqrt(came_x * came_x + came_y * came_y)
+        heading_x, heading_y = came_x / (came + f32(0.2)), came_y / (came + f32(0.2))
+
+        for s in range(sites):  # direction and distance
+            dx, dy = x[s] - here_x, y[s] - here_y
+            distance = np.sqrt(dx * dx + dy * dy + f32(0.01))
+            f[0, s], f[1, s], f[2, s] = dx / distance, dy / distance, distance * f32(0.1)
+        for s in range(sites):  # the axes, and the reading direction
+            level = f[0, s] * f[0, s] - f[1, s] * f[1, s]
+            f[3, s], f[4, s], f[5, s] = level, level * level * level * level, f[0, s] * f32(hand)
+        for s in range(sites):  # acuity, and narrower and wider nearness
+            squared = f32(100) * f[2, s] * f[2, s]
+            f[6, s] = f32(3) * _acuity(squared)
+            f[7, s], f[8, s] = f32(3) * _near(squared, 0.4), f32(3) * _near(squared, 1.0)
+        for s in range(sites):
+            squared = f32(100) * f[2, s] * f[2, s]
+            f[9, s], f[10, s] = f32(2) * _near(squared, 2.5), f32(2) * _near(squared, 7.0)
+        for s in range(sites):  # lines through the gaze
+            dx, dy = x[s] - here_x, y[s] - here_y
+            f[11, s], f[12, s] = f32(2) * _near(dy * dy, 0.5), f32(2) * _near(dx * dx, 0.6)
+            f[13, s] = f32(2) * _near(dy * dy, 2.0)
+        for s in range(sites):  # the turn from the last saccade, and a repeat of it
+            forward = f[0, s] * heading_x + f[1, s] * heading_y
+            dx, dy = x[s] - here_x - came_x, y[s] - here_y - came_y
+            f[14, s], f[15, s] = forward, forward * forward * forward * forward
+            f[16, s] = f32(2) * _near(dx * dx + dy * dy, 2.0)
+
+        for row in range(17, SITE_FEATURES):
+            for s in range(sites):
+                f[row, s] = 0
+        for past in range(max(first[step], now - SPAN + 1), now):
+            there_x, there_y = f32(fixations[past, 0]), f32(fixations[past, 1])
+            kept = f32(FORGETTING ** (now - 1 - past))
+            for s in range(sites):  # Wang's Eq. 1 on acuity, with and without forgetting
+                acuity = f32(3) * _acuity((x[s] - there_x) ** 2 + (y[s] - there_y) ** 2)
+                f[17, s], f[18, s] = max(f[17, s], kept * acuity), max(f[18, s], acuity)
+            for s in range(sites):  # how often, and how exactly, a site was visited
+                squared = (x[s] - there_x) ** 2 + (y[s] - there_y) ** 2
+                f[19, s] += _near(squared, 1.5) ** 2
+                f[20, s] = max(f[20, s], f32(3) * _near(squared, 0.5))
+            if now - past <= 2:  # the two fixations before this one
+                row = 19 + 2 * (now - past)
+                for s in range(sites):
+                    squared = (x[s] - there_x) ** 2 + (y[s] - there_y) ** 2
+                    f[row, s] = f32(3) * _near(squared, 0.8)
+                    f[row + 1, s] = f32(2) * _near(squared, 3.0)
+            if past == first[step]:  # the start, which people do not choose
+                for s in range(sites):
+                    f[25, s] = f32(2) * _near((x[s] - there_x) ** 2 + (y[s] - there_y) ** 2, 1.5)
+
+
+@exact_kernel
+def _summarise(
+    fixations: Array,
+    first: Array,
+    last: Array,
+    width: float,
+    height: float,
+    hand: float,
+    out: Array,
+    recalls: Array,
+) -> None:
+    for step in range(len(last)):
+        now, f = last[step], out[step]
+        oldest = max(first[step], now - SPAN + 1)
+        number = now - oldest
+        x, y = 2 * fixations[now, 0] / width - 1, 2 * fixations[now, 1] / height - 1
+        f[0], f[1], f[2], f[3], f[4] = x, y, x * hand, x * x + y * y, hand
+        f[5], f[6], f[7], f[8] = math.log1p(number) - 1.5, number == 0, number == 1, number == 2
+        recalls[step, 0, now] = 1
+
+        timed = 0
+        for past in range(oldest, now):
+            age = now - 1 - past
+            recalls[step, 1, past] = age == 0
+            recalls[step, 2, past] = (1 - FORGETTING) * FORGETTING**age
+            recalls[step, 3, past] = 1 / (number + 2)
+            dx = fixations[past + 1, 0] - fixations[past, 0]
+            dy = fixations[past + 1, 1] - fixations[past, 1]
+            length = math.sqrt(dx * dx + dy * dy) + 0.1
+            if age < 2:  # the last two saccades
+                at = 9 + 5 * age
+                f[at], f[at + 1], f[at + 2] = math.log(length / 4), dx / length, dy / length
+                f[at + 3], f[at + 4] = hand * dx / length, 2 / (1 + length * length)
+            # The viewer's habits so far, shrunk towards the usual while there is little to go on.
+            f[19] += 2 * math.log(length / 4) / (number + 2)
+            f[20] += 4 / (1 + length**4) / (number + 2)
+            f[21] += 2 * (abs(dx) - abs(dy)) / length / (number + 2)
+            gap = math.hypot(
+                fixations[now, 0] - fixations[past, 0], fixations[now, 1] - fixations[past, 1]
+            )
+            f[22] += 1 / (1 + (gap / 1.5) ** 4) / math.sqrt(number)
+            # The start's duration is never used: many recordings lack it.
+            if past > first[step] and not math.isnan(fixations[past, 2]):
+                timed += 1
+                f[23] += _log_duration(fixations[past, 2])
+                if age == 0:
+                    f[24], f[25] = _log_duration(fixations[past, 2]), 1
+        f[23], f[26] = 2 * f[23] / (timed + 2), timed / (timed + 2)
+
+        if now > first[step] and not math.isnan(fixations[now, 2]):
+            held = _log_duration(fixations[now, 2])
+            f[27], f[28], f[29], f[30] = 1, held, max(-held - 0.7, 0), max(held - 0.7, 0)
+
+
+@exact_kernel
+def _log_duration(duration_ms: float) -> float:
+    return 2 * math.log(min(max(duration_ms, 30), 2000) / 220)

@@ -1,0 +1,21 @@
+"""PyTorch, which only `deep` and fitting need."""
+
+from saccadia.errors import InputError
+
+NEEDS_EXTRA = 'install Saccadia with its `deep` extra, as in `pip install ".[deep]"`'
+
+try:
+    import torch
+except ImportError:
+    raise InputError(f"the deep model and fitting need PyTorch: {NEEDS_EXTRA}") from None
+
+__all__ = ["NEEDS_EXTRA", "check_device", "torch"]
+
+
+def check_device(device: str) -> torch.device:
+    """A PyTorch device that works on this machine."""
+    try:
+        return torch.empty(0, device=device).device
+    except (RuntimeError, AssertionError, ImportError, TypeError) as error:
+        cause = str(error).splitlines()[0][:100]
+        raise InputError(f"cannot use the device {device!r} ({cause}); try cpu") from None

@@ -1,0 +1,155 @@
+"""Choose: densities and samples from the fitted read-out, for one viewer or many in step."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from saccadia.arrays import Array, Point, Rng, Size
+from saccadia.models.contract import Viewing
+from saccadia.models.fitted import readout
+from saccadia.models.fitted.history import SPAN, Steps
+from saccadia.models.fitted.layers import Layers
+from saccadia.models.fitted.scene import SPLIT, Scene
+from saccadia.models.fitted.weights import TRAITS
+from saccadia.scanpath import GAP_MS, Scanpath
+
+DURATION_RANGE_MS = (20, 5000)  # of sampled durations
+_CELLS_AT_ONCE = 2**14  # viewers × cells in one step, few enough to stay in the cache
+
+
+class FittedViewing(Viewing):
+    """Without `viewer`, densities are the population's and simulated viewers are new people."""
+
+    def __init__(
+        self, size: Size, ppd: float, net: Layers, scene: Scene, viewer: Sequence[float] | None
+    ) -> None:
+        super().__init__(size, ppd)
+        self.viewer = viewer
+        self._net, self._scene = net, scene
+        self._all_cells = np.arange(len(scene.embedding))[None]
+
+    def priority_grid(self) -> Array:
+        return self.probability_grid()
+
+    def probability_grid(self) -> Array:
+        if not self.history:
+            return self.heatmap_grid()
+        steps, state = self._now()
+        of_cells, leaving = self._cells(steps, state)
+        return self._grid(of_cells.T + self._spots(steps, self._all_cells, of_cells, leaving)[0])
+
+    def heatmap_grid(self) -> Array:
+        return self._grid(readout.static_log_probabilities(self._net, self._scene))
+
+    def choose(self, rng: Rng) -> Point:
+        if not self.history:
+            return self.sample(rng)
+        x, y = self._draw_positions(*self._now(), [rng])[0]
+        return float(x), float(y)
+
+    def duration(self, rng: Rng) -> float:
+        return float(self._draw_durations(self._now()[1], [rng])[0])
+
+    def duration_log_density(self, duration_ms: float) -> float:
+        """The natural log of the density, per millisecond, that this fixation lasts so long."""
+        log_ms = np.log(np.array([duration_ms], np.float32))
+        durations = readout.durations(self._net, self._now()[1])
+        return float((readout.duration_log_density(self._net, durations, log_ms) - log_ms)[0])
+
+    def scanpaths(
+        self, rngs: Sequence[Rng], start: Point, fixations: int, limit_ms: float
+    ) -> list[Scanpath]:
+        self.reset()
+        group = int(np.clip(_CELLS_AT_ONCE // self._all_cells.size, 1, 16))
+        return [
+            path
+            for first in range(0, len(rngs), group)
+            for path in self._in_step(rngs[first : first + group], start, fixations, limit_ms)
+        ]
+
+    def _in_step(
+        self, rngs: Sequence[Rng], start: Point, fixations: int, limit_ms: float
+    ) -> list[Scanpath]:
+        spread = self._net.tensors["viewer_spread"]
+        people = [self.viewer or spread @ rng.standard_normal(TRAITS) for rng in rngs]
+        traits = np.array([(*person, 1) for person in people], np.float32)
+        paths = np.full((len(rngs), fixations, 3), np.nan)
+        paths[:, 0, :2] = start
+        clock_ms = np.zeros(len(rngs))
+        lengths = np.zeros(len(rngs), int)
+        for count in range(1, fixations + 1):
+            lengths += clock_ms < limit_ms
+            steps = self._steps(paths[:, :count])
+            state = self._arrive(steps, traits)
+            held_ms = self._draw_durations(state, rngs)
+            paths[:, count - 1, 2] = steps.fixations[steps.last, 2] = held_ms
+            clock_ms += held_ms + GAP_MS
+            if count == fixations or clock_ms.min() >= limit_ms:
+                break
+            paths[:, count, :2] = self._draw_positions(steps, state, rngs)
+        return [Scanpath(*path[:length].T) for path, length in zip(paths, lengths, strict=True)]
+
+    def _now(self) -> tuple[Steps, readout.State]:
+        steps = self._steps(np.array([self.history[-SPAN - 1 :] or [(*self.centre, np.nan)]]))
+        traits = np.zeros(TRAITS + 1) if self.viewer is None else (*self.viewer, 1)
+        return steps, self._arrive(steps, np.array([traits], np.float32))
+
+    def _steps(self, paths: Array) -> Steps:
+        """The step after each of (viewers, fixations, 3) paths in pixels."""
+        recent = paths[:, -SPAN - 1 :] / (self.ppd, self.ppd, 1)
+        first = np.arange(len(recent)) * recent.shape[1]
+        field_deg = self.size[0] / self.ppd, self.size[1] / self.ppd
+        last = first + recent.shape[1] - 1
+        return Steps(recent.reshape(-1, 3), first, last, field_deg, self._scene.shape)
+
+    def _arrive(self, steps: Steps, traits: Array) -> readout.State:
+        cells, _ = steps.locate(SPLIT)
+        return readout.arrive(self._net, self._scene, *steps.summary(), cells, traits)
+
+    def _cells(self, steps: Steps, state: readout.State) -> tuple[Array, Array]:
+        leaving = readout.leave(self._net, state, steps.summary()[0])
+        sites = readout.site_features(self._net, steps, self._all_cells)
+        of_cells = readout.cell_log_probabilities(
+            self._net, self._scene, sites, state.likeness, leaving
+        )
+        return of_cells, leaving
+
+    def _spots(self, steps: Steps, cells: Array, of_cells: Array, leaving: Array) -> Array:
+        sites = readout.site_features(self._net, steps, cells, SPLIT)
+        of_spots: Array = readout.spot_log_probabilities(
+            self._net, self._scene, sites, cells, of_cells, leaving
+        )
+        return of_spots
+
+    def _draw_positions(self, steps: Steps, state: readout.State, rngs: Sequence[Rng]) -> Array:
+        of_cells, leaving = self._cells(steps, state)
+        cells = _draw(of_cells / self.temperature, rngs)
+        of_spots = self._spots(steps, cells[:, None], of_cells, leaving)[:, 0]
+        spots = _draw(of_spots / self.temperature, rngs)
+        rows, columns = self._scene.shape
+        corners = SPLIT * np.array(np.divmod(cells, columns)) + np.divmod(spots, SPLIT)
+        in_spots = corners[::-1].T + [rng.random(2) for rng in rngs]
+        positions: Array = in_spots / (SPLIT * columns, SPLIT * rows) * self.size
+        return positions
+
+    def _draw_durations(self, state: readout.State, rngs: Sequence[Rng]) -> Array:
+        log_share, mean, log_spread = readout.durations(self._net, state)
+        chosen = np.arange(len(rngs)), _draw(log_share, rngs)
+        noise = np.array([rng.standard_normal() for rng in rngs])
+        held_ms: Array = np.exp(mean[chosen] + np.exp(log_spread[chosen]) * noise)
+        return held_ms.round().clip(*DURATION_RANGE_MS)
+
+    def _grid(self, log_probabilities: Array) -> Array:
+        """(cells, spots) log probabilities as one grid of probabilities."""
+        rows, columns = self._scene.shape
+        spots = np.exp(log_probabilities, dtype=np.float64).reshape(rows, columns, SPLIT, SPLIT)
+        grid: Array = spots.swapaxes(1, 2).reshape(SPLIT * rows, SPLIT * columns)
+        grid /= grid.sum()
+        return grid
+
+
+def _draw(logits: Array, rngs: Sequence[Rng]) -> Array:
+    """An index from each row's softmax, by the Gumbel trick, which rounding hardly ever tips."""
+    waits = np.array([rng.standard_exponential(logits.shape[1], np.float32) for rng in rngs])
+    drawn: Array = (logits - np.log(waits + 1e-30)).argmax(axis=1)
+    return drawn

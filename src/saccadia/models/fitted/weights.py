@@ -1,0 +1,125 @@
+"""A fitted model's shape and numbers, and the file that holds them."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from saccadia import __version__
+from saccadia.arrays import Array
+from saccadia.errors import InputError, check_choice, check_count, check_number
+from saccadia.files import FilePath, write_bytes
+
+FORMAT_VERSION = 1
+TRAITS = 6  # numbers per viewer
+PARTS = ("foveation", "memory", "entropy_rate", "contrast")  # what an ablation can leave out
+_KIND = "fitted-model"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Architecture:
+    """Everything about a network other than its numbers."""
+
+    backbone: str | None = None
+    backbone_layers: tuple[int, ...] = ()
+    cell_deg: float = 0.9
+    detail_width: int = 64
+    detail_blocks: int = 2
+    width: int = 128
+    dilations: tuple[int, ...] = (1, 2, 4, 1, 3, 1)
+    state_width: int = 128
+    hidden: tuple[int, int] = (48, 32)
+    without: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in "backbone_layers", "dilations", "hidden", "without":
+            value = getattr(self, name)
+            object.__setattr__(self, name, tuple(value if np.ndim(value) else [value]))
+        for name in (
+            "backbone_layers",
+            "dilations",
+            "hidden",
+            "detail_width",
+            "width",
+            "state_width",
+        ):
+            for count in np.ravel(getattr(self, name)).tolist():
+                check_count(name, count, 1, 2048)
+        check_count("detail_blocks", self.detail_blocks, 0, 32)
+        check_number("cell_deg", self.cell_deg, 0.25, 5)
+        for part in self.without:
+            check_choice("part", part, PARTS)
+        if len(self.hidden) != 2 or bool(self.backbone) != bool(self.backbone_layers):
+            raise InputError("hidden takes two widths, and a backbone goes with backbone_layers")
+
+    def changed(self, **changes: Any) -> "Architecture":
+        """A copy with some fields changed, by names that a user gave."""
+        for name in changes:
+            check_choice("architecture field", name, [field.name for field in fields(self)])
+        return replace(self, **changes)
+
+    @property
+    def kind(self) -> str:
+        return "lite" if self.backbone is None else "deep"
+
+
+ARCHITECTURES = {
+    "lite": Architecture(),
+    "deep": Architecture(
+        backbone="facebook/dinov2-base",
+        backbone_layers=(4, 6, 8, 10),
+        detail_width=16,
+        detail_blocks=0,
+        width=96,
+        dilations=(1, 2, 4),
+    ),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """A fitted model. `viewer` holds one person's traits if it was fitted to that person."""
+
+    architecture: Architecture
+    tensors: Mapping[str, Array]
+    viewer: tuple[float, ...] | None = None
+    record: Mapping[str, Any] = field(default_factory=dict)
+
+
+def write_weights(weights: Weights, path: FilePath) -> None:
+    """Write one safetensors file, in half precision."""
+    facts = {
+        "architecture": asdict(weights.architecture),
+        "viewer": weights.viewer,
+        "record": {**weights.record, "version": __version__},
+    }
+    metadata = {name: json.dumps(fact) for name, fact in facts.items()}
+    metadata |= {"kind": _KIND, "format_version": str(FORMAT_VERSION)}
+    tensors = {name: np.ascontiguousarray(t, np.float16) for name, t in weights.tensors.items()}
+    write_bytes(path, save(tensors, metadata))
+
+
+def read_weights(path: FilePath) -> Weights:
+    """Read a file that `write_weights` wrote."""
+    if not Path(path).is_file():
+        raise InputError(f"{path} does not exist")
+    try:
+        with safe_open(path, "numpy") as stored:
+            metadata = stored.metadata() or {}
+            if metadata.get("kind") != _KIND:
+                raise InputError(f"{path} holds no fitted model; make one with `saccadia fit`")
+            if metadata.get("format_version") != str(FORMAT_VERSION):
+                raise InputError(f"{path} is in a newer format; upgrade saccadia")
+            names = stored.keys()
+            tensors = {name: stored.get_tensor(name).astype(np.float32) for name in names}
+    except SafetensorError as error:
+        raise InputError(f"{path} is damaged or is not a fitted model ({error})") from None
+    plan, viewer, record = (
+        json.loads(metadata[key]) for key in ("architecture", "viewer", "record")
+    )
+    return Weights(Architecture(**plan), tensors, viewer and tuple(viewer), record)
