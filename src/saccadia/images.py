@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -11,10 +11,38 @@ import numpy as np
 from PIL import Image
 
 from saccadia.arrays import Array, Size
-from saccadia.decoding import check_pixel_count, decode_file, decode_picture, decode_van_hateren
+from saccadia.colour import decode_srgb, encode_srgb
+from saccadia.decoding import (
+    bands,
+    check_pixel_count,
+    decode_picture,
+    decode_van_hateren,
+    has_alpha,
+    opaque,
+    opened,
+    white_of,
+)
 from saccadia.errors import InputError, check_number
 from saccadia.files import FilePath
 from saccadia.geometry import resolve_ppd
+
+__all__ = [
+    "VAN_HATEREN_SUFFIXES",
+    "ImageLike",
+    "LinearImage",
+    "Pixels",
+    "as_pixels",
+    "decode_srgb",
+    "encode_srgb",
+    "find_images",
+    "has_alpha",
+    "opaque",
+    "ppd_of",
+    "read_image",
+    "size_of",
+    "to_picture",
+    "white_of",
+]
 
 VAN_HATEREN_SUFFIXES = frozenset({".iml", ".imc"})
 VAN_HATEREN_PPD = 60.0
@@ -32,10 +60,11 @@ class LinearImage:
     ppd: float | None = None
 
     def __post_init__(self) -> None:
-        values = np.asarray(self.luminance, dtype=np.float32)
-        if values.ndim != 2 or values.size == 0:
+        values = np.asarray(self.luminance)
+        if values.ndim != 2:
             raise InputError(f"a linear image must have shape (height, width), not {values.shape}")
         check_pixel_count(size_of(values))
+        values = values.astype(np.float32, copy=False)
         if not (values.min() >= 0 and np.isfinite(values.max())):
             raise InputError("a linear image must be finite and not negative")
         if self.ppd is not None:
@@ -61,13 +90,13 @@ def read_image(path: FilePath, *, keep_alpha: bool = False) -> Pixels:
     """Read a file as it would be displayed: upright, in sRGB, and over white where transparent.
 
     Returns an (H, W, 3) array, or (H, W, 4) for a transparent file with `keep_alpha`. The dtype
-    is uint8, or uint16 for 16-bit grey. Van Hateren's `.iml` and `.imc` give a `LinearImage`.
+    is uint8, or uint16 for deeper grey. Van Hateren's `.iml` and `.imc` give a `LinearImage`.
     """
     path = Path(path)
     if path.suffix.lower() in VAN_HATEREN_SUFFIXES:
         return LinearImage(decode_van_hateren(path), VAN_HATEREN_PPD)
-    pixels = decode_file(path)
-    return pixels if keep_alpha else opaque(pixels)
+    with opened(path) as picture:
+        return decode_picture(picture, keep_alpha=keep_alpha)
 
 
 def find_images(paths: FilePath | Iterable[FilePath]) -> dict[str, Path]:
@@ -118,44 +147,29 @@ def ppd_of(pixels: Pixels, ppd: float | None = None) -> float:
     return resolve_ppd(size_of(pixels), ppd)
 
 
-def white_of(pixels: Array) -> int:
-    """The value of full intensity for an array's dtype."""
-    return int(np.iinfo(pixels.dtype).max) if pixels.dtype.kind == "u" else 1
+def to_picture(
+    pixels: Pixels, size: Size | None = None, *, keep_alpha: bool = False
+) -> Image.Image:
+    """The image as an 8-bit sRGB picture, resampled to `size` if one is given.
 
-
-def opaque(pixels: Array) -> Array:
-    """The image laid over white if it has an alpha channel, else the image itself."""
-    if pixels.ndim == 2 or pixels.shape[2] in (1, 3):
-        return pixels
-    white = white_of(pixels)
-    result = np.empty_like(pixels[..., :-1])
-    for rows in _bands(pixels):
-        values = pixels[rows].astype(np.float32)
-        blend = white - (white - values[..., :-1]) * (values[..., -1:] / white)
-        result[rows] = np.rint(blend) if white > 1 else blend
-    return result
-
-
-def to_picture(pixels: Pixels, size: Size | None = None) -> Image.Image:
-    """The image as an opaque 8-bit sRGB picture, resampled to `size` if one is given."""
-    if isinstance(pixels, LinearImage):  # exposed so that 0.1% of the pixels are white
-        white = float(np.quantile(pixels.luminance, 0.999)) or 1.0
-        pixels = encode_srgb(np.minimum(pixels.luminance / white, 1))
-    values = opaque(_to_bytes(pixels))
-    picture = Image.fromarray(values[..., 0] if values.shape[2:] == (1,) else values)
-    if size is not None and size != picture.size:
-        picture = picture.resize(size, Image.Resampling.BICUBIC, reducing_gap=3)
-    return picture if picture.mode == "RGB" else picture.convert("RGB")
-
-
-def decode_srgb(values: Array) -> Array:
-    """sRGB values in 0–1 as linear light."""
-    return np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
-
-
-def encode_srgb(light: Array) -> Array:
-    """Linear light in 0–1 as sRGB values."""
-    return np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
+    It is RGB, over white where transparent, or RGBA for an image with alpha and `keep_alpha`.
+    """
+    width, height = size_of(pixels)
+    size = (width, height) if size is None else size
+    # Blocks are averaged first, band by band, down to no less than three times the size.
+    across, down = max(1, width // (3 * size[0])), max(1, height // (3 * size[1]))
+    values, to_bytes = np.asarray(pixels), _byte_converter(pixels)
+    mode = "RGBA" if keep_alpha and has_alpha(values) else "RGB"
+    picture = Image.new(mode, (-(-width // across), -(-height // down)), None)
+    for rows in bands((width, height), down):
+        band = to_bytes(values[rows])
+        band = band if keep_alpha else opaque(band)
+        part = Image.fromarray(band[..., 0] if band.shape[2:] == (1,) else band)
+        part = part if across == down == 1 else part.reduce((across, down))
+        picture.paste(part if part.mode == mode else part.convert(mode), (0, rows.start // down))
+    if size == (width, height):
+        return picture
+    return picture.resize(size, Image.Resampling.BICUBIC, (0, 0, width / across, height / down))
 
 
 def _images_under(folder: Path) -> Iterator[Path]:
@@ -166,29 +180,34 @@ def _images_under(folder: Path) -> Iterator[Path]:
         yield from (file for file in files if file.suffix.lower() in IMAGE_SUFFIXES)
 
 
-def _bands(pixels: Array) -> list[slice]:
-    """Slices of rows small enough that float copies of them stay in the cache."""
-    step = max(1, 2**16 // pixels.shape[1])
-    return [slice(row, row + step) for row in range(0, len(pixels), step)]
+def _byte_converter(pixels: Pixels) -> Callable[[Array], Array]:
+    """A function from any part of the image to 8-bit sRGB."""
+    if isinstance(pixels, LinearImage):  # exposed so that 0.1% of the pixels are white
+        white = float(np.quantile(pixels.luminance, 0.999) or pixels.luminance.max() or 1)
+        return lambda light: _to_bytes(encode_srgb(np.minimum(light, white) / white))
+    return _to_bytes
 
 
-def _to_bytes(pixels: Array) -> Array:
-    if pixels.dtype == np.uint8:
-        return pixels
-    result = np.empty(pixels.shape, np.uint8)
-    for rows in _bands(pixels):
-        result[rows] = np.rint(pixels[rows] * np.float32(255 / white_of(pixels)))
-    return result
+def _to_bytes(values: Array) -> Array:
+    if values.dtype == np.uint8:
+        return values
+    scaled: Array = np.rint(values * np.float32(255 / white_of(values)))
+    return scaled.astype(np.uint8)
 
 
 def _checked(pixels: Array) -> Array:
-    shape = pixels.shape
+    shape, dtype = pixels.shape, pixels.dtype
+    if dtype.name not in ("uint8", "uint16", "float16", "float32", "float64"):
+        raise InputError(
+            f"an image is a path, a Pillow image, or an array of uint8, uint16 or floats in 0–1, "
+            f"not of {dtype}; convert it with astype"
+        )
     if pixels.ndim == 3 and shape[0] <= 4 < shape[2]:
         raise InputError(f"shape {shape} looks channels-first; use np.moveaxis(image, 0, -1)")
     if pixels.ndim not in (2, 3) or pixels.size == 0 or shape[2:] > (4,):
         raise InputError(f"an image has shape (H, W) or (H, W, 1 to 4 channels), not {shape}")
     check_pixel_count(size_of(pixels))
-    if pixels.dtype.kind == "f":
+    if dtype.kind == "f":
         low, high = float(pixels.min()), float(pixels.max())
         if not np.isfinite([low, high]).all():
             raise InputError("the image contains NaN or infinite values")
@@ -197,6 +216,4 @@ def _checked(pixels: Array) -> Array:
                 f"a float image must lie in 0–1, but this one spans {low:g} to {high:g}; "
                 "divide 0–255 values by 255, or wrap linear light in LinearImage"
             )
-    elif pixels.dtype.kind != "u" or pixels.itemsize > 2:
-        raise InputError(f"an image must be uint8, uint16 or float in 0–1, not {pixels.dtype}")
-    return pixels.astype(pixels.dtype.newbyteorder("="), copy=False)
+    return pixels.astype(dtype.newbyteorder("="), copy=False)
