@@ -4,11 +4,9 @@ import numpy as np
 
 
 def reduce(level):
-    """[1 2 1]/4 along each axis, then every second sample."""
+    """[1 2 1]/4 along each axis, then every second sample, with mirrored edges."""
     for _ in range(2):
-        if len(level) % 2 == 0:
-            level = np.concatenate([level, level[-1:]])
-        padded = np.pad(level, [(1, 1), (0, 0), (0, 0)], mode="reflect")
+        padded = np.pad(level, [(1, 2), (0, 0), (0, 0)], mode="reflect")
         level = ((padded[:-2] + 2 * padded[1:-1] + padded[2:]) / 4)[::2].swapaxes(0, 1)
     return level
 

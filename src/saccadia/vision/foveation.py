@@ -6,9 +6,21 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from saccadia.arrays import Array
-from saccadia.errors import check_number
-from saccadia.images import ImageLike, LinearImage, Pixels, as_pixels, ppd_of, size_of
+from saccadia.arrays import Array, Size
+from saccadia.compiled import exact_kernel
+from saccadia.errors import InputError, check_count, check_number
+from saccadia.images import (
+    ImageLike,
+    LinearImage,
+    Pixels,
+    as_pixels,
+    has_alpha,
+    ppd_of,
+    size_of,
+    white_of,
+)
+from saccadia.limits import MAX_FIXATIONS
+from saccadia.scanpath import Scanpath
 from saccadia.vision import pyramid
 from saccadia.vision.pyramid import blur_levels
 
@@ -41,6 +53,43 @@ def level_weight(resolution: ArrayLike, level: int, levels: int) -> Array:
     return weight
 
 
+def foveate(
+    image: ImageLike,
+    at: ArrayLike | Scanpath,
+    ppd: float | None = None,
+    *,
+    half_resolution_deg: float = HALF_RESOLUTION_DEG,
+    cutoff_cpd: float = CUTOFF_CPD,
+) -> Pixels:
+    """The image, in its own shape and dtype, with only the detail seen when looking `at` (x, y).
+
+    With several points, or a scanpath, each pixel is seen from the nearest. The eye resolves
+    `cutoff_cpd` cycles per degree at the gaze point, and half of that `half_resolution_deg` away.
+
+    >>> stripes = np.tile(np.uint8([0, 200]), (100, 400))
+    >>> seen = foveate(stripes, at=(10, 50), ppd=24)
+    >>> seen[50, 10:14].tolist(), seen[50, 700:704].tolist()
+    ([0, 200, 0, 200], [100, 100, 100, 100])
+    """
+    pixels = as_pixels(image)
+    points = _checked_points(at, size_of(pixels))
+    ppd = check_number("ppd", ppd_of(pixels, ppd), 0.01, 1e6)
+    half_px = ppd * check_number("half_resolution_deg", half_resolution_deg, 0.01, 1000)
+    peak = check_number("cutoff_cpd", cutoff_cpd, 0.001, 1e6) / (ppd / 2)
+    given = np.asarray(pixels)
+    values = np.atleast_3d(given.astype(np.float32) if given.dtype == np.float16 else given)
+    seen = np.empty(values.shape, values.dtype)
+    if has_alpha(values) and not 0 < values[..., -1].min() == values[..., -1].max():
+        weighted = np.empty(values.shape, np.promote_types(values.dtype, np.float32))
+        _premultiply(np.ascontiguousarray(values), weighted)
+        _collapse(weighted, weighted, points, peak, half_px)
+        _unmultiply(weighted, seen, white_of(seen))
+    else:
+        _collapse(values, seen, points, peak, half_px)
+    seen = seen.astype(given.dtype, copy=False).reshape(given.shape)
+    return LinearImage(seen, pixels.ppd) if isinstance(pixels, LinearImage) else seen
+
+
 def _finer_weight(relative: Array) -> Array:
     """The weight of a level against the next that makes their transfer ½ at `relative` (u)."""
     finer = np.exp2(-(np.clip(relative, 0.5, 1) ** 2))
@@ -49,42 +98,66 @@ def _finer_weight(relative: Array) -> Array:
     return weight
 
 
-def foveate(
-    image: ImageLike,
-    at: ArrayLike,
-    ppd: float | None = None,
-    *,
-    half_resolution_deg: float = HALF_RESOLUTION_DEG,
-    cutoff_cpd: float = CUTOFF_CPD,
-) -> Pixels:
-    """The image blurred as the eye resolves it when looking `at` one (x, y) or several."""
-    pixels = as_pixels(image)
-    ppd = ppd_of(pixels, ppd)
-    points = np.asarray(at, np.float64).reshape(-1, 2)
-    half_px = ppd * check_number("half_resolution_deg", half_resolution_deg, 0, above=True)
-    peak = check_number("cutoff_cpd", cutoff_cpd, 0, above=True) / (ppd / 2)
-    values = np.asarray(pixels)
-    seen = _foveate(np.atleast_3d(values), points, peak, half_px).reshape(values.shape)
-    return LinearImage(seen, pixels.ppd) if isinstance(pixels, LinearImage) else seen
+def _collapse(values: Array, out: Array, points: Array, peak: float, half_px: float) -> None:
+    """Blend the pyramid into `out`, weighing each level on its own lattice, not at full size.
 
-
-def _foveate(values: Array, points: Array, peak: float, half_px: float) -> Array:
-    lowest = peak * relative_resolution(math.hypot(*size_of(values)), half_px)
-    levels = [values]
-    while len(levels) < 2 or (
-        lowest * 2 ** (len(levels) - 1) < 1 and max(levels[-1].shape[:2]) > 2
-    ):
-        levels.append(pyramid.reduce(levels[-1]))
-    results = [np.empty(values.shape, values.dtype), *levels[1:]]
+    `peak` is the resolution at a gaze point, where 1 is the image's own.
+    """
+    size = np.array(size_of(values))
+    farthest = np.hypot(*np.maximum(points, size - points).T).min()
+    lowest = max(float(peak * relative_resolution(farthest, half_px)), 0.25 / size.max())
+    levels = pyramid.build(values, 1 + max(1, math.ceil(-math.log2(lowest))))
+    results = [out, *levels[1:]]
     for level in reversed(range(len(levels) - 1)):
-        table, reach = _weight_table(peak * 2**level, half_px / 2**level)
-        near = (points - 0.5) / 2**level
-        pyramid.blend(levels[level], results[level + 1], near, table, reach, results[level])
-    return results[0]
+        shares, reach = _coarser_shares(peak * 2**level, half_px / 2**level)
+        indices = (points - 0.5) / 2**level
+        pyramid.blend(levels[level], results[level + 1], results[level], indices, shares, reach)
 
 
 @lru_cache(maxsize=64)
-def _weight_table(peak: float, half_px: float) -> tuple[Array, float]:
-    reach = max(half_px * (2 * peak - 1), 1e-3)
-    distances = reach * np.sqrt(np.arange(_TABLE_STEPS + 2) / _TABLE_STEPS)
-    return _finer_weight(peak * relative_resolution(distances, half_px)).astype(np.float32), reach
+def _coarser_shares(peak: float, half_px: float) -> tuple[Array, float]:
+    """The table and the reach that `pyramid.blend` takes, in one level's own units."""
+    reach = max(half_px * (2 * peak - 1), 1e-3)  # where the resolution falls to ½
+    distances = reach * np.sqrt(np.linspace(0, 1, _TABLE_STEPS))
+    shares = 1 - _finer_weight(peak * relative_resolution(distances, half_px))
+    return shares.astype(np.float32), reach
+
+
+def _checked_points(at: ArrayLike | Scanpath, size: Size) -> Array:
+    """Gaze points as an (n, 2) array."""
+    try:
+        points: Array = np.array(
+            at.xy if isinstance(at, Scanpath) else at, np.float64, order="C", ndmin=2
+        )
+    except (TypeError, ValueError):
+        points = np.empty((0, 2))
+    if points.shape[1:] != (2,) or len(points) == 0:
+        raise InputError("`at` must be a gaze point (x, y), or a list of one or more")
+    check_count("the number of gaze points", len(points), 1, MAX_FIXATIONS)
+    for x, y in points[~((points >= 0) & (points <= size)).all(axis=1)]:
+        raise InputError(f"the gaze point ({x:g}, {y:g}) is off the {size[0]}×{size[1]} image")
+    return points
+
+
+@exact_kernel
+def _premultiply(values: Array, weighted: Array) -> None:
+    """Weight each colour by its opacity, so that hidden pixels count for nothing."""
+    last = values.shape[2] - 1
+    for y in range(values.shape[0]):
+        for x in range(values.shape[1]):
+            weighted[y, x, last] = values[y, x, last]
+            for c in range(last):
+                weighted[y, x, c] = values[y, x, c] * weighted[y, x, last]
+
+
+@exact_kernel
+def _unmultiply(weighted: Array, values: Array, white: int) -> None:
+    last = values.shape[2] - 1
+    rounding = 0.5 if white > 1 else 0.0
+    for y in range(values.shape[0]):
+        for x in range(values.shape[1]):
+            alpha = weighted[y, x, last]
+            values[y, x, last] = alpha + rounding
+            for c in range(last):
+                colour = weighted[y, x, c] / alpha if alpha > 0 else 0.0
+                values[y, x, c] = min(colour + rounding, white)

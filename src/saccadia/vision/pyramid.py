@@ -4,173 +4,175 @@ A level is an (H, W, C) array. Sample [i, j] of level k lies on the centre of pi
 so nothing shifts. The arithmetic is exact on a flat image.
 """
 
+import math
+from collections.abc import Callable
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
 
 from saccadia.arrays import Array
 from saccadia.compiled import exact_kernel, in_threads
+from saccadia.vision.samples import lerp, load, mean, sample_type, store
 
 # One item per channel: a tuple's length is known when compiling, so pixel loops vectorise.
 Channels: TypeAlias = tuple[int, ...]
 
-_VALUES_PER_THREAD = 400_000
-_HALF = np.float32(0.5)
+_VALUES_PER_THREAD = 1_000_000
 
 
-def reduce(level: Array) -> Array:
-    """The next level, as floats: [1 2 1]/4 along each axis, then every second sample."""
-    height, width, channels = level.shape
-    coarse = np.empty((height // 2 + 1, width // 2 + 1, channels), _float_for(level))
-    arguments = _rows(level, writeable=False), _rows(coarse), (0,) * channels
-    in_threads(lambda *span: _reduce(*arguments, *span), len(coarse), at_least=_share(level) // 2)
-    return coarse
+def build(pixels: Array, count: int) -> list[Array]:
+    """`count` levels from the image down, each reduced by [1 2 1]/4 and a factor of 2."""
+    shapes = [pixels.shape]
+    while len(shapes) < count:
+        height, width, channels = shapes[-1]
+        shapes.append((height // 2 + 1, width // 2 + 1, channels))
+    # The allocator reuses one block from frame to frame, but hands several back to the system.
+    block = np.empty(sum(map(math.prod, shapes[1:])), sample_type(pixels.dtype))
+    levels = [np.ascontiguousarray(pixels)]
+    for shape in shapes[1:]:
+        levels.append(block[: math.prod(shape)].reshape(shape))
+        block = block[math.prod(shape) :]
+    for fine, coarse in pairwise(levels):
+        _by_rows(_reduce, fine, coarse)
+    return levels
 
 
 def blend(
-    fine: Array, coarse: Array, points: Array, weights: Array, reach: float, out: Array
+    fine: Array, coarse: Array, out: Array, points: Array, shares: Array, reach: float
 ) -> None:
-    """Write `coarse`, enlarged linearly and with `fine` mixed in near `points`, to `out`.
+    """Mix `fine` with `coarse`, enlarged linearly, into `out`, which may be `fine` itself.
 
-    `points` are (x, y) indices into `fine`. Its weight is read from `weights`, a table over equal
-    steps of squared distance to the nearest point, which falls to 0 at `reach`.
+    `points` are (x, y) indices into `fine`. The share of `coarse` is read from `shares`, a table
+    over equal steps of squared distance to the nearest point. From `reach` on it is 1.
     """
-    rounding = np.float32(0.5 if out.dtype.kind == "u" else 0)
-    arrays = _rows(fine, writeable=False), _rows(coarse), _rows(out), (0,) * fine.shape[2]
-    arguments = *arrays, points, weights, reach, rounding
-    in_threads(lambda *span: _blend(*arguments, *span), len(fine), at_least=_share(fine))
+    _by_rows(_blend, fine, out, coarse.reshape(len(coarse), -1), points, shares, reach)
 
 
 def blur_levels(pixels: Array, count: int) -> Array:
     """(count, H, W, C) floats: the image, then each coarser level enlarged to the image's size."""
-    levels = [pixels.astype(_float_for(pixels))]
-    while len(levels) < count:
-        levels.append(reduce(levels[-1]))
-    nowhere = np.empty((0, 2)), np.zeros(2, np.float32), 1.0
+    levels = build(pixels.astype(np.promote_types(pixels.dtype, np.float32)), count)
+    nowhere = np.empty((0, 2)), np.ones(2, np.float32), 1.0
     enlarged = np.empty((count, *pixels.shape), levels[0].dtype)
     for index, level in enumerate(levels):
         for finer in reversed(levels[:index]):
-            coarse, level = level, np.empty(finer.shape, finer.dtype)
-            blend(finer, coarse, *nowhere, level)
+            coarse, level = level, np.empty_like(finer)
+            blend(finer, coarse, level, *nowhere)
         enlarged[index] = level
     return enlarged
 
 
-def _float_for(level: Array) -> np.dtype:
-    return np.promote_types(level.dtype, np.float32)
-
-
-def _rows(level: Array, *, writeable: bool = True) -> Array:
-    """(H, W·C). Inputs are marked read-only, so that one compiled version serves both kinds."""
-    rows = np.ascontiguousarray(level).reshape(len(level), -1)
-    rows.flags.writeable = writeable
-    return rows
-
-
-def _share(level: Array) -> int:
-    """The fewest rows that are worth a thread."""
-    return _VALUES_PER_THREAD // level[0].size + 2
+def _by_rows(work: Callable[..., None], source: Array, out: Array, *arguments: object) -> None:
+    """Run a kernel over the rows of `out`, with each level seen as (H, W·C)."""
+    channels = (0,) * source.shape[2]
+    source, out = source.reshape(len(source), -1), out.reshape(len(out), -1)
+    source.flags.writeable = False  # so that one compiled version serves read-only input too
+    rows = len(out) * _VALUES_PER_THREAD // source.size + 1
+    in_threads(
+        lambda *span: work(source, out, channels, *arguments, *span), len(out), at_least=rows
+    )
 
 
 @exact_kernel
 def _reduce(fine: Array, coarse: Array, channels: Channels, start: int, stop: int) -> None:
-    """An even side repeats its last sample; then both ends are mirrored."""
+    """Edges are mirrored, so the last sample of an even side repeats the one before it."""
     step = len(channels)
     height, width = fine.shape[0], fine.shape[1] // step
-    padded = np.empty(2 * coarse.shape[1] + step, coarse.dtype)
-    line, end = padded[step:], len(padded) - step
+    columns = (width + 1) // 2
+    padded = np.empty((width + 2) * step, coarse.dtype)
+    line = padded[step:]
     for row in range(start, stop):
-        before = min(abs(2 * row - 1), height - 1)
-        above, middle = fine[before], fine[min(2 * row, height - 1)]
-        below = fine[2 * row + 1 if 2 * row + 1 < height else before]
+        centre = 2 * min(row, (height - 1) // 2)
+        before = min(abs(centre - 1), height - 1)
+        above, middle = fine[before], fine[centre]
+        below = fine[centre + 1 if centre + 1 < height else before]
         for i in range(len(middle)):
-            line[i] = (_HALF * above[i] + _HALF * below[i]) + middle[i]
+            line[i] = mean(mean(load(above[i]), load(below[i])), load(middle[i]))
         for c in range(step):
-            padded[end - step + c] = line[(width - 1) * step + c]
             padded[c] = line[min(1, width - 1) * step + c]
-            padded[end + c] = padded[end - 2 * step + c]
+            line[width * step + c] = padded[(width - 1) * step + c]
         out = coarse[row]
-        for x in range(len(out) // step):
+        for x in range(columns):
             for c in range(step):
                 i = 2 * x * step + c
-                sides = _HALF * (padded[i] + padded[i + 2 * step])
-                out[x * step + c] = _HALF * _HALF * (sides + padded[i + step])
-
-
-@exact_kernel
-def _widen(row: Array, wide: Array, channels: Channels) -> None:
-    """Interpolate a row linearly to 2n − 1 samples."""
-    step = len(channels)
-    for x in range(len(row) // step - 1):
+                out[x * step + c] = mean(mean(padded[i], padded[i + 2 * step]), padded[i + step])
         for c in range(step):
-            left, right = row[x * step + c], row[x * step + step + c]
-            wide[2 * x * step + c] = left
-            wide[2 * x * step + step + c] = _HALF * (left + right)
-    for c in range(step):
-        wide[len(wide) - step + c] = row[len(row) - step + c]
+            out[len(out) - step + c] = out[(columns - 1) * step + c]
 
 
 @exact_kernel
-def _row_weights(
-    row: int, points: Array, table: Array, reach: float, weights: Array
+def _widen(row: Array, wide: Array, channels: Channels, planes: Array) -> None:
+    """Interpolate a row linearly to 2n − 1 samples. Going through `planes` lets RGB vectorise."""
+    step = len(channels)
+    for c in range(step):
+        plane = planes[c]
+        for x in range(len(row) // step):
+            plane[2 * x] = plane[2 * x + 1] = row[x * step + c]
+    for x in range(len(wide) // step):
+        for c in range(step):
+            wide[x * step + c] = mean(planes[c, x], planes[c, x + 1])
+
+
+@exact_kernel
+def _row_shares(
+    row: int, points: Array, table: Array, reach: float, shares: Array
 ) -> tuple[int, int]:
-    """Fill in the weights of the span of a row that is within reach; return the span."""
-    first, last = len(weights), 0
-    steps = np.float32(len(table) - 2)
-    scale = np.float32(steps / reach**2)
+    """Fill in `shares` along the span of a row that is within reach of a point; return the span."""
+    first, last = len(shares), 0
+    steps = np.float32(len(table) - 1)
+    scale = np.float32(steps / (reach * reach))
     for point in range(len(points)):
-        x, squared = points[point, 0], (points[point, 1] - row) ** 2
-        if squared < reach**2:
+        x, down = points[point, 0], points[point, 1] - row
+        if abs(down) < reach:
             if first > last:
-                for i in range(len(weights)):
-                    weights[i] = steps
-            half = np.sqrt(reach**2 - squared)
-            left, right = int(max(x - half, 0.0)), int(min(x + half + 1, len(weights)))
+                for i in range(len(shares)):
+                    shares[i] = steps
+            half = math.sqrt(reach * reach - down * down)
+            left, right = int(max(x - half, 0.0)), int(min(x + half + 1, len(shares)))
             first, last = min(first, left), max(last, right)
-            span, offset, rise = weights[left:right], np.float32(left - x), np.float32(squared)
+            span, offset, rise = shares[left:right], np.float32(left - x), np.float32(down * down)
             for i in range(len(span)):
-                across = np.float32(i) + offset
+                across = np.float32(np.int32(i)) + offset
                 span[i] = min(span[i], scale * (across * across + rise))
-    span = weights[first:last]
+    span = shares[first:last]
     for i in range(len(span)):
-        span[i] = table[np.uint32(span[i] + _HALF)]
+        span[i] = table[np.uint32(span[i] + np.float32(0.5))]
     return min(first, last), last
 
 
 @exact_kernel
 def _blend(
     fine: Array,
-    coarse: Array,
     out: Array,
     channels: Channels,
+    coarse: Array,
     points: Array,
     table: Array,
     reach: float,
-    rounding: np.float32,
     start: int,
     stop: int,
 ) -> None:
     step = len(channels)
     wide = np.empty((2, 2 * coarse.shape[1] - step), coarse.dtype)  # two rows, by parity
+    planes = np.empty((step, 2 * coarse.shape[1] // step), coarse.dtype)
     mixed = np.empty(out.shape[1], coarse.dtype)
-    weights = np.empty(out.shape[1] // step, np.float32)
+    shares = np.empty(out.shape[1] // step, np.float32)
     ready = start // 2
     for row in range(start, stop):
         while ready <= (row + 1) // 2:
-            _widen(coarse[ready], wide[ready % 2], channels)
+            _widen(coarse[ready], wide[ready % 2], channels, planes)
             ready += 1
         above, below = wide[row // 2 % 2], wide[(row + 1) // 2 % 2]
         for i in range(len(mixed)):
-            mixed[i] = _HALF * (above[i] + below[i])
-        first, last = _row_weights(row, points, table, reach, weights)
-        near = weights[first:last]
+            mixed[i] = mean(above[i], below[i])
+        first, last = _row_shares(row, points, table, reach, shares)
+        near = shares[first:last]
         sharp, soft = fine[row, first * step : last * step], mixed[first * step : last * step]
         for x in range(len(near)):
-            weight = near[x]
+            share = near[x]
             for c in range(step):
-                value, blurred = sharp[x * step + c], soft[x * step + c]
-                mix = blurred + weight * (value - blurred)
-                soft[x * step + c] = mix if weight < 1 else value
+                i = x * step + c
+                soft[i] = lerp(load(sharp[i]), soft[i], share)
         target = out[row]
         for i in range(len(target)):
-            target[i] = mixed[i] + rounding
+            target[i] = store(mixed[i], target)
