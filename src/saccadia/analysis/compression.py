@@ -1,0 +1,119 @@
+"""Spending bytes where people are predicted to look."""
+
+import math
+from dataclasses import dataclass, field
+from io import BytesIO
+
+import numpy as np
+
+from saccadia.analysis.pages import simulate_page
+from saccadia.arrays import Array, Size
+from saccadia.errors import InputError, check_choice, check_count, check_number
+from saccadia.images import ImageLike, Pixels, as_pixels, size_of, to_picture
+from saccadia.lattice import Lattice
+from saccadia.limits import MAX_FIXATIONS
+from saccadia.models import Model, load_model
+from saccadia.vision.foveation import foveate, relative_resolution
+
+MAX_SIDE_PX = {"jpeg": 65_500, "webp": 16_383}
+DEFAULT_QUALITY = 80
+DEFAULT_COVERAGE = 0.9
+QP_PER_HALVING = 2.0
+QP_OFFSETS = range(0, 16, 2)  # eight, which is as many as AV1 allows in a frame
+
+
+@dataclass(frozen=True, eq=False)
+class Compressed:
+    """A foveated file's `content`, and the size of the same encoding without foveation."""
+
+    content: bytes = field(repr=False)
+    plain_bytes: int
+    ppd: float
+    heat: Array = field(repr=False)  # the predicted heatmap, as a grid
+    size: Size
+
+    @property
+    def saving(self) -> float:
+        """The fraction of `plain_bytes` saved."""
+        return 1 - len(self.content) / self.plain_bytes
+
+
+def compress(
+    image: ImageLike,
+    ppd: float | None = None,
+    *,
+    model: Model | None = None,
+    format: str = "jpeg",
+    quality: int = DEFAULT_QUALITY,
+    coverage: float = DEFAULT_COVERAGE,
+) -> Compressed:
+    """Foveate around the places that hold `coverage` of the predicted fixations, and encode.
+
+    `format` is "jpeg" or "webp". Where foveating saves nothing, the content is the plain encoding.
+    """
+    check_number("coverage", coverage, 0, 1, above=True)
+    pixels = as_pixels(image)
+    plain, size = encode(pixels, format, quality), size_of(pixels)
+    heat, ppd = predict_heat(pixels, ppd, model=model)
+    content = encode(foveate_around(pixels, heat, ppd, coverage=coverage), format, quality)
+    return Compressed(min(plain, content, key=len), len(plain), ppd, heat, size)
+
+
+def predict_heat(
+    pixels: Pixels, ppd: float | None = None, *, model: Model | None = None
+) -> tuple[Array, float]:
+    """The heatmap grid, a screen at a time on a long page, and the `ppd` that it was made at."""
+    gaze = simulate_page(model or load_model(), pixels, ppd=ppd, viewers=1, fixations=1)
+    assert gaze.heat is not None
+    return gaze.heat, gaze.layout.ppd
+
+
+def foveate_around(pixels: Pixels, heat: Array, ppd: float, *, coverage: float) -> Pixels:
+    """Keep every pixel of the fewest cells of 1° that hold `coverage` of a heatmap grid.
+
+    Away from them the resolution falls off as the eye's does.
+    """
+    width, height = size = size_of(pixels)
+    lattice = Lattice.spaced(size, max(1, ppd, math.sqrt(width * height / MAX_FIXATIONS)))
+    mass = Lattice.of(heat, (lattice.shape[1], lattice.shape[0])).pixel_mass(heat).ravel()
+    order = np.argsort(-mass, kind="stable")
+    count = 1 + np.searchsorted(np.cumsum(mass[order]), coverage * mass.sum())
+    points = [lattice.position(cell) for cell in order[: min(count, MAX_FIXATIONS)]]
+    at_corner = float(relative_resolution(math.hypot(*lattice.cell_px) / 2 / ppd))
+    return foveate(pixels, points, ppd, cutoff_cpd=ppd / 2 / at_corner)
+
+
+def qp_offsets(
+    heat: Array, size: Size, *, block_px: int = 16, per_halving: float = QP_PER_HALVING
+) -> Array:
+    """(rows, columns): how much to raise a video encoder's quantiser in each block of a frame.
+
+    The unit is H.264's and HEVC's, where 6 doubles the step. The block most looked at gets 0, and
+    each halving of attention adds `per_halving`, to the nearest of `QP_OFFSETS`.
+
+    >>> qp_offsets(np.array([[0.8, 0.2, 0.0]]), (48, 20)).tolist()
+    [[0, 4, 14], [0, 4, 14]]
+    """
+    check_count("block_px", block_px)
+    check_number("per_halving", per_halving, 0, above=True)
+    density = heat
+    for side in size:  # the mean over each block's columns, then over its rows
+        spread = Lattice.of(density, (side, len(density))).pixel_mass(density)
+        starts = np.arange(0, side, block_px)
+        density = (np.add.reduceat(spread, starts, axis=1) / np.diff(starts, append=side)).T
+    halvings = -np.log2(np.maximum(density / density.max(), 1e-30))
+    steps = np.minimum(np.rint(per_halving * halvings / QP_OFFSETS.step), len(QP_OFFSETS) - 1)
+    offsets: Array = QP_OFFSETS.step * steps.astype(int)
+    return offsets
+
+
+def encode(pixels: Pixels, format: str, quality: int) -> bytes:
+    """An image as the bytes of a JPEG, over white, or of a WebP, which keeps transparency."""
+    limit = MAX_SIDE_PX[check_choice("format", format, MAX_SIDE_PX)]
+    check_count("quality", quality, 1, 100)
+    if max(size_of(pixels)) > limit:
+        raise InputError(f"{format} holds at most {limit:,} pixels a side; crop or scale the image")
+    file = BytesIO()
+    picture = to_picture(pixels, keep_alpha=format == "webp")
+    picture.save(file, format, quality=quality, optimize=True)
+    return file.getvalue()

@@ -1,0 +1,32 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from saccadia.cli import options
+
+
+def command(
+    image: Annotated[Path, Argument(help="An image file.")],
+    at: Annotated[
+        list[str],
+        Option(metavar="X,Y", help="A gaze point, in pixels from the top left; may be repeated."),
+    ],
+    out: Annotated[Path, Option(metavar="FILE", help="The view, such as seen.png.")],
+    ppd: options.Ppd = None,
+    half_resolution_deg: Annotated[
+        float, Option(help="Distance from the gaze at which resolution halves.")
+    ] = 2.3,
+    cutoff_cpd: Annotated[
+        float, Option(help="Finest detail seen at the gaze, in cycles per degree.")
+    ] = 30.0,
+) -> None:
+    """Show an image as it is seen from given gaze points."""
+    points = [options.parse_pair("--at", point) for point in at]
+
+    from saccadia.workflows.foveate import foveate_file
+
+    foveate_file(
+        image, points, out, ppd, half_resolution_deg=half_resolution_deg, cutoff_cpd=cutoff_cpd
+    )
+    print(f"Wrote {out}.")

@@ -1,0 +1,136 @@
+"""Foveated files: a view from given gaze points, or a smaller file from predicted ones."""
+
+import logging
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from saccadia.analysis import compression
+from saccadia.arrays import Array, Size
+from saccadia.display.pictures import save_picture
+from saccadia.errors import InputError, check_choice, check_count
+from saccadia.files import FilePath, check_folder, write_bytes, write_record
+from saccadia.geometry import DEFAULT_SPAN_DEG
+from saccadia.images import LinearImage, Pixels, has_alpha, ppd_of, read_image, to_picture
+from saccadia.models import Model
+from saccadia.vision.foveation import CUTOFF_CPD, HALF_RESOLUTION_DEG, foveate
+from saccadia.workflows.batch import describe_model
+
+_FORMAT_OF = {".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
+_WITH_16_BITS = (".png", ".tif", ".tiff")
+_WITH_ALPHA = (*_WITH_16_BITS, ".webp", ".avif")
+_SVT_AV1_BLOCK_PX = 64
+_SVT_AV1_PER_QP = 6  # AV1's step doubles in about 36 of its units, and H.264's in 6
+_CSV_BLOCK_PX = 16
+_log = logging.getLogger(__name__)
+
+
+def foveate_file(
+    image: FilePath,
+    at: ArrayLike,
+    out: FilePath,
+    ppd: float | None = None,
+    *,
+    half_resolution_deg: float = HALF_RESOLUTION_DEG,
+    cutoff_cpd: float = CUTOFF_CPD,
+) -> None:
+    """Write `foveate`'s view of a file, with its alpha and depth if the format holds them."""
+    suffix = Path(out).suffix.lower()
+    _check_outputs(image, out)
+    pixels = read_image(image, keep_alpha=suffix in _WITH_ALPHA)
+    eye = {"half_resolution_deg": half_resolution_deg, "cutoff_cpd": cutoff_cpd}
+    seen = foveate(pixels, at, ppd, **eye)
+    is_deep = isinstance(seen, np.ndarray) and seen.dtype == np.uint16 and not has_alpha(seen)
+    if is_deep and suffix in _WITH_16_BITS:  # only grey is read at 16 bits
+        save_picture(Image.fromarray(np.asarray(seen)[..., 0]), out)
+    else:
+        save_picture(to_picture(seen, keep_alpha=True), out)
+    _record(image, out, pixels, ppd, at=np.reshape(at, (-1, 2)).tolist(), **eye)
+
+
+def compress_file(
+    model: Model,
+    image: FilePath,
+    out: FilePath,
+    ppd: float | None = None,
+    *,
+    quality: int = compression.DEFAULT_QUALITY,
+    coverage: float = compression.DEFAULT_COVERAGE,
+    quality_map: FilePath | None = None,
+) -> compression.Compressed:
+    """Write `compress`'s JPEG or WebP, by the suffix of `out`, and a `quality_map` if asked."""
+    kind = _FORMAT_OF[check_choice("output suffix", Path(out).suffix.lower(), _FORMAT_OF)]
+    _check_outputs(image, out)
+    if quality_map is not None:
+        check_choice("quality map suffix", Path(quality_map).suffix.lower(), (".txt", ".csv"))
+        _check_outputs(image, quality_map)
+    pixels = read_image(image, keep_alpha=kind == "webp")
+    result = compression.compress(
+        pixels, ppd, model=model, format=kind, quality=quality, coverage=coverage
+    )
+    write_bytes(out, result.content)
+    if quality_map is not None:
+        write_quality_map({0: result.heat}, result.size, quality_map)
+    settings = describe_model(model) | {"quality": quality, "coverage": coverage}
+    sizes = {"bytes": len(result.content), "plain_bytes": result.plain_bytes}
+    _record(image, out, pixels, ppd, **settings, **sizes)
+    return result
+
+
+def write_quality_map(heats: Mapping[int, Array], size: Size, path: FilePath) -> None:
+    """Write the quantiser offsets for heatmap grids, by frame number, of a video of `size`.
+
+    A `.csv` file has a row per 16-pixel block. Any other is for SVT-AV1's `--roi-map-file`.
+    """
+    frames = sorted(check_count("a frame number", frame, 0) for frame in heats)
+    if not frames:
+        raise InputError("a quality map needs at least one frame")
+    if Path(path).suffix.lower() == ".csv":
+        import polars as pl
+
+        from saccadia.data import write_csv
+
+        tables = (pl.DataFrame({"frame": n, **_block_columns(heats[n], size)}) for n in frames)
+        write_csv(pl.concat(tables), path)
+    else:
+        write_bytes(path, "".join(_svt_av1_line(n, heats[n], size) for n in frames).encode())
+
+
+def _block_columns(heat: Array, size: Size) -> dict[str, Array]:
+    offsets = compression.qp_offsets(heat, size, block_px=_CSV_BLOCK_PX)
+    y, x = _CSV_BLOCK_PX * np.indices(offsets.shape).reshape(2, -1)
+    width, height = np.minimum(_CSV_BLOCK_PX, [size[0] - x, size[1] - y])
+    return {"x": x, "y": y, "width": width, "height": height, "qp_offset": offsets.ravel()}
+
+
+def _svt_av1_line(frame: int, heat: Array, size: Size) -> str:
+    offsets = _SVT_AV1_PER_QP * compression.qp_offsets(heat, size, block_px=_SVT_AV1_BLOCK_PX)
+    return " ".join(map(str, [frame, *offsets.flat])) + "\n"
+
+
+def _check_outputs(image: FilePath, out: FilePath) -> None:
+    out = Path(out)
+    check_folder(out.parent)
+    if out.is_dir():
+        raise InputError(f"{out} is a folder; give a file's name")
+    if out.exists() and Path(image).exists() and out.samefile(image):
+        raise InputError(f"{out} is the input; choose another name for the result")
+
+
+def _record(
+    image: FilePath, out: FilePath, pixels: Pixels, ppd: float | None, **facts: object
+) -> None:
+    """Write the run's record beside its output, and say if the geometry was assumed."""
+    used = ppd_of(pixels, ppd)
+    if ppd is None and not isinstance(pixels, LinearImage):
+        _log.info(
+            "Assumed that the longer side (a long page's width) spans %g°: %.1f pixels per degree. "
+            "Set it with --ppd.",
+            DEFAULT_SPAN_DEG,
+            used,
+        )
+    write_record(f"{os.fspath(out)}.json", image=os.fspath(image), ppd=used, **facts)
