@@ -10,6 +10,7 @@ from saccadia.arrays import Array
 
 _FIT_POINTS_PER_NODE = 8
 _SPANS = 5.5  # along the side of a square map, at a decay of 5 or less
+_SPANS_IF_SMALL = 7  # fewer sites average out less of the error
 _MOST_SPANS = 16
 
 
@@ -32,8 +33,10 @@ class Splines(NamedTuple):
 def fit_splines(rows: int, columns: int, decay: float) -> Splines:
     """The least-squares fit for maps of one shape."""
     longer = max(rows, columns)
-    spacing = max(math.sqrt(rows * columns) / _SPANS, longer / _MOST_SPANS) / max(1, decay / 5)
-    spans = [math.ceil(side / spacing) for side in (rows, columns)]
+    side = math.sqrt(rows * columns)
+    spacing = max(side / (_SPANS if side >= 24 else _SPANS_IF_SMALL), longer / _MOST_SPANS)
+    spacing /= max(1, decay / 5)
+    spans = [math.ceil(length / spacing) for length in (rows, columns)]
     (dy, by_dy), (dx, by_dx) = map(_projection_by_offset, (rows, columns), spans)
     log_psi = -decay / longer * np.hypot(dy[:, None], dx)
     terms = np.exp(log_psi) * np.stack([np.ones_like(log_psi), log_psi])

@@ -16,10 +16,10 @@ from saccadia.compiled import exact_kernel, in_threads, inline, kernel
 from saccadia.errors import InputError, check_number
 from saccadia.vision.distance_splines import fit_splines
 from saccadia.vision.lanes import LANES, full, load, log, store
-from saccadia.vision.value_knots import place_knots
+from saccadia.vision.value_knots import place_knots, refinement, sample_values
 
 DECAY = 5.0
-MAX_DECAY = 30.0
+MAX_DECAY = 20.0
 _SITES_PER_THREAD = 100_000
 
 
@@ -32,24 +32,19 @@ def site_entropy_rate(maps: ArrayLike, *, decay: float = DECAY) -> Array:
     >>> print(site_entropy_rate([[[0, 1, 0]]]).round(3))  # only the middle has a choice: ½ ln 2
     [[0.    0.347 0.   ]]
     """
-    bands = _checked(maps)
-    count, rows, columns = bands.shape
+    values = _unit_bands(maps)
+    count, rows, columns = values.shape
     decay = check_number("decay", decay, 0, MAX_DECAY)
     down, across, coupling = fit_splines(rows, columns, decay)
-    knots = _knot_count(rows, columns, decay)
-    values = np.empty(bands.shape, np.float32)
+    samples = sample_values(values)
+    knots = LANES * refinement(samples) * max(1, math.ceil(decay / DECAY))
     hats = np.empty((count, 3, knots), np.float32)
     tables = np.empty((count, coupling.shape[1], knots), np.float32)
     rates = np.empty((rows, columns), np.float32)
-    lows, highs = bands.min(axis=(1, 2)), bands.max(axis=(1, 2))
-    if not (np.isfinite(lows).all() and np.isfinite(highs).all()):
-        raise InputError("the response maps contain NaN or infinite values")
 
     def tabulate(start: int, stop: int) -> None:
         some = slice(start, stop)
-        flat = values[some].reshape(stop - start, -1)
-        _stretch(bands[some].reshape(flat.shape), lows[some], highs[some], flat)
-        hats[some], tables[some] = place_knots(flat, knots), 0
+        hats[some], tables[some] = place_knots(samples[some], knots), 0
         _count(values[some], hats[some], *down, *across, tables[some])
         phi = np.zeros((2 * knots, 2 * knots), np.float32)
         near, sums = np.empty((2, len(coupling), knots), np.float32)
@@ -65,27 +60,28 @@ def site_entropy_rate(maps: ArrayLike, *, decay: float = DECAY) -> Array:
     return rates
 
 
-def _checked(maps: ArrayLike) -> Array:
+def _unit_bands(maps: ArrayLike) -> Array:
+    """The maps, checked, with each band stretched to 0–1, which leaves its rate as it is."""
     bands = np.asarray(maps)
     if bands.ndim != 3 or bands.size == 0 or bands.dtype.kind not in "buif":
         raise InputError(
             f"response maps must be real numbers of shape (K, h, w), not {bands.dtype} of shape "
             f"{bands.shape}; for a single map, give map[None]"
         )
-    return np.require(bands, np.float32 if bands.dtype == np.float32 else np.float64, "CW")
-
-
-def _knot_count(rows: int, columns: int, decay: float) -> int:
-    """More knots where a site has few neighbours, whose values may then share one gap."""
-    narrow = rows * columns < 900 or max(rows, columns) > 2 * min(rows, columns)
-    return LANES * (1 + narrow) * max(1, math.ceil(math.sqrt(decay / DECAY)))
+    dtype = np.float32 if bands.dtype == np.float32 else np.float64
+    flat = np.require(bands, dtype, "CW").reshape(len(bands), -1)
+    lows, highs = flat.min(axis=1), flat.max(axis=1)
+    if not (np.isfinite(lows).all() and np.isfinite(highs).all()):
+        raise InputError("the response maps contain NaN or infinite values")
+    values = np.empty(flat.shape, np.float32)
+    _stretch(flat, lows, highs, values)
+    return values.reshape(bands.shape)
 
 
 @exact_kernel
 def _stretch(bands: Array, lows: Array, highs: Array, values: Array) -> None:
-    """Map each band to 0–1, which leaves its entropy rate as it is. Halving avoids overflow."""
     for band in range(len(bands)):
-        low, high = 0.5 * lows[band], 0.5 * highs[band]
+        low, high = 0.5 * lows[band], 0.5 * highs[band]  # halved, so that no range overflows
         scale = 1 / max(high - low, 1e-308)
         for site in range(bands.shape[1]):
             values[band, site] = (0.5 * bands[band, site] - low) * scale

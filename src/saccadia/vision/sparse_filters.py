@@ -11,7 +11,7 @@ from safetensors.numpy import save
 from saccadia.arrays import Array
 from saccadia.compiled import in_threads, kernel
 from saccadia.errors import InputError
-from saccadia.files import FilePath, atomic
+from saccadia.files import FilePath, write_bytes
 from saccadia.images import Pixels, size_of, to_picture
 from saccadia.vision.lanes import WIDE_LANES, load_wide, store
 
@@ -83,20 +83,24 @@ def load_filters(path: FilePath | None = None) -> Filters:
 def save_filters(filters: Filters, path: FilePath, **facts: object) -> None:
     """Write `filters` as safetensors, with `facts` about their making in the metadata."""
     metadata = {name: str(fact) for name, fact in facts.items()} | _FORMAT
-    with atomic(path) as partial:
-        partial.write_bytes(save({"unmixing": filters.unmixing, "bases": filters.bases}, metadata))
+    write_bytes(path, save({"unmixing": filters.unmixing, "bases": filters.bases}, metadata))
 
 
 def working_image(pixels: Pixels, ppd: float, working_ppd: float = WORKING_PPD) -> Array:
     """The image as filters see it: (H, W, 3) float32 in 0–1, resampled to `working_ppd`."""
+    rgb: Array = working_bytes(pixels, ppd, working_ppd) * np.float32(1 / 255)
+    return rgb
+
+
+def working_bytes(pixels: Pixels, ppd: float, working_ppd: float) -> Array:
+    """`working_image` as uint8."""
     width, height = (max(1, round(side * working_ppd / ppd)) for side in size_of(pixels))
     if width * height > MAX_WORKING_PIXELS:
         raise InputError(
             f"from {ppd:g} to {working_ppd:g} pixels per degree the image becomes {width:,}×"
             f"{height:,}, past the limit of {MAX_WORKING_PIXELS:,} pixels; give a larger ppd"
         )
-    rgb: Array = np.asarray(to_picture(pixels, (width, height))) * np.float32(1 / 255)
-    return rgb
+    return np.asarray(to_picture(pixels, (width, height)))
 
 
 def responses(
@@ -114,6 +118,8 @@ def responses(
     """
     if rgb.ndim != 3 or rgb.shape[2] != 3 or rgb.size == 0:
         raise InputError(f"filters take an image of shape (H, W, 3), not {rgb.shape}")
+    if min(shape) < 1 or not stride_px > 0:
+        raise InputError(f"shape and stride_px must be positive, not {shape} and {stride_px}")
     side = filters.unmixing.shape[1]
     if min(rgb.shape[:2]) < side:
         rgb = np.pad(rgb, [*((0, max(0, side - n)) for n in rgb.shape[:2]), (0, 0)], mode="edge")

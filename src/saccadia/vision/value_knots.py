@@ -5,14 +5,14 @@ gets the same cost, its width times the square of the sites inside. Knots then c
 do, follow a heavy tail, and land exactly on values that many sites share.
 """
 
-import math
+from functools import cache
 
 import numpy as np
 
 from saccadia.arrays import Array
 from saccadia.compiled import kernel
 
-_SAMPLE_SITES = 192
+_SAMPLES = 233
 # These stand in for rare values that a sample would miss.
 _LANDMARKS = np.array([0, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 7 / 8, 15 / 16, 1], np.float32)
 _SAME = np.float32(1e-7)  # values any closer count as one
@@ -20,17 +20,44 @@ _COSTS = 1e-8, 1e4
 _BISECTIONS = 9
 
 
-def place_knots(values: Array, count: int) -> Array:
-    """(K, 3, count) for (K, sites) values in 0–1: knots, and each one's hat's two slopes.
+def sample_values(values: Array) -> Array:
+    """(K, samples) from (K, h, w) values: all of a small map, or sites all over a large one."""
+    bands, rows, columns = values.shape
+    if rows * columns <= _SAMPLES:
+        return values.reshape(bands, -1)
+    down, across = (_places() * [[rows], [columns]]).astype(np.intp)
+    return values.reshape(bands, -1).take(down * columns + across, axis=1)
+
+
+def refinement(samples: Array) -> int:
+    """A factor on the number of knots: in small or smooth maps, neighbours often share a gap."""
+    if samples.shape[1] < _SAMPLES:
+        return 3
+    near, far = (np.abs(samples[:, step:] - samples[:, :-step]).mean(axis=1) for step in (13, 70))
+    return 2 if np.count_nonzero(near < 0.5 * far) > np.count_nonzero(far) / 4 else 1
+
+
+@cache
+def _places() -> Array:
+    """A Fibonacci lattice on the unit square, jittered so that no stripes fall in with it.
+
+    Points 13 apart are neighbours.
+    """
+    steps = np.arange(_SAMPLES) + 0.5
+    jitter = np.random.default_rng(0).uniform(-1 / 30, 1 / 30, (2, _SAMPLES))
+    places: Array = (np.stack([steps, 144 * steps]) / _SAMPLES + jitter) % 1
+    return places
+
+
+def place_knots(samples: Array, count: int) -> Array:
+    """(K, 3, count) for (K, samples) values in 0–1: knots, and the two slopes of each one's hat.
 
     Knots that a band does not need lie above 1.
     """
-    bands, sites = values.shape
-    if sites > _SAMPLE_SITES:  # in golden-ratio steps, which no stripes or checks fall in with
-        steps = np.arange(_SAMPLE_SITES) * (math.sqrt(5) - 1) / 2 % 1
-        picked = values.take((steps * sites).astype(np.intp), axis=1)
-        values = np.hstack([picked, np.broadcast_to(_LANDMARKS, (bands, len(_LANDMARKS)))])
-    ordered = np.sort(values).T.copy()
+    bands = len(samples)
+    if samples.shape[1] == _SAMPLES:
+        samples = np.hstack([samples, np.broadcast_to(_LANDMARKS, (bands, len(_LANDMARKS)))])
+    ordered = np.sort(samples).T.copy()
     floors = np.empty_like(ordered)
     state = np.empty((3, bands), np.float32)
     cost, factor = np.full(bands, _COSTS[1], np.float32), _COSTS[0] / _COSTS[1]
