@@ -1,5 +1,7 @@
 """The `saccadia` command. Commands import the library only once they run, so help is instant."""
 
+import atexit
+import gc
 import logging
 import sys
 import warnings
@@ -62,6 +64,7 @@ class _Notices(logging.Handler):
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command, turning a user's mistake into a short message and a non-zero exit."""
+    atexit.register(gc.freeze)  # taking Numba's objects apart would be a fifth of a short run
     app = _group(commands)
     app.callback(help=_overview.__doc__)(_overview)
     log = logging.getLogger("saccadia")
