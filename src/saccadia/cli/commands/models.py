@@ -1,23 +1,12 @@
-import inspect
-import json
 from typing import Annotated
 
 from typer import Argument
 
 
 def command(
-    name: Annotated[str | None, Argument(help="A model's name or a fitted model's file.")] = None,
+    name: Annotated[str | None, Argument(help="A model whose parameters to list.")] = None,
 ) -> None:
-    """List the models, or one model's parameters and their defaults."""
-    from saccadia.models import DEFAULT_MODEL, MODELS, load_model
+    """List the models, or one model's parameters."""
+    from saccadia.display.catalogue import list_models, list_parameters
 
-    if name is None:
-        for known in MODELS:
-            summary = (inspect.getdoc(load_model(known)) or "").partition("\n")[0]
-            print(f"{known:<10}{summary}{' The default.' if known == DEFAULT_MODEL else ''}")
-        return
-    model = load_model(name)
-    print(inspect.getdoc(model), end="\n\n")
-    print("Defaults, to change with --set NAME=VALUE:" if model.parameters else "No parameters.")
-    for parameter, value in model.parameters.items():
-        print(f"  {parameter}={json.dumps(value, default=str, separators=(',', ':'))}")
+    print(list_models() if name is None else list_parameters(name))
