@@ -38,6 +38,21 @@ def intervals(values: Array) -> Array:
     return result
 
 
+def estimates(scores: Array) -> list[dict[str, float]]:
+    """For each row of (k, images) scores: its `mean`, `low`, `high` and number of `images`."""
+    counts = (~np.isnan(scores)).sum(axis=1).tolist()
+    return [
+        {"mean": mean, "low": low, "high": high, "images": count}
+        for (mean, low, high), count in zip(intervals(scores.T).T.tolist(), counts, strict=True)
+    ]
+
+
+def defined_mean(values: Array) -> float:
+    """The mean of the values that are not NaN, or NaN if there is none."""
+    defined = values[~np.isnan(values)]
+    return float(defined.mean()) if len(defined) else np.nan
+
+
 def _resampled_means(values: Array, present: Array) -> Array:
     """(RESAMPLES, k), as products with how often each row was drawn."""
     rng, count = np.random.default_rng(0), len(values)

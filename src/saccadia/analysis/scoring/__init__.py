@@ -1,0 +1,1 @@
+"""Scoring predictions against people, one image at a time."""

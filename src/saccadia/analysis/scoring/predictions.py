@@ -1,0 +1,132 @@
+"""What a row of the tables says about one image: a model's viewing, a map, or given scanpaths."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from saccadia.analysis.centre_bias import scored_points
+from saccadia.analysis.likelihood import next_fixation_scores
+from saccadia.analysis.scoring import static
+from saccadia.analysis.scoring.protocol import Case
+from saccadia.arrays import Array
+from saccadia.lattice import Lattice
+from saccadia.metrics.maps import as_map
+from saccadia.metrics.points import pooled
+from saccadia.models import Viewing
+from saccadia.scanpath import Scanpath
+
+
+class Prediction:
+    """By default a prediction has nothing for any table."""
+
+    def likelihood(self, case: Case) -> dict[str, float]:
+        return {}
+
+    def maps(self, case: Case) -> dict[str, float]:
+        return {}
+
+    def scanpaths(self, case: Case) -> list[Scanpath]:
+        """Scanpaths that include the start exactly when the people's do."""
+        return []
+
+
+@dataclass
+class FromModel(Prediction):
+    viewing: Viewing
+    has_durations: bool = False
+
+    def likelihood(self, case: Case) -> dict[str, float]:
+        return next_fixation_scores(
+            self.viewing,
+            case.people,
+            case.centre_bias,
+            includes_start=case.includes_start,
+            durations=case.protocol.durations,
+        )
+
+    def maps(self, case: Case) -> dict[str, float]:
+        return static.map_scores(as_map(self.viewing.heatmap_grid()), case)
+
+    def scanpaths(self, case: Case) -> list[Scanpath]:
+        protocol, unrecorded = case.protocol, int(not case.includes_start)
+        seconds = protocol.seconds if self.has_durations else None
+        paths = self.viewing.simulate(
+            viewers=protocol.samples,
+            fixations=None if seconds else (protocol.fixations or 1) + unrecorded,
+            seconds=seconds,
+            seed=case.seed,
+            temperature=protocol.temperature,
+        )
+        return [path[unrecorded:] for path in paths if len(path) > unrecorded]
+
+
+@dataclass
+class FromMap(Prediction):
+    """A saliency map, which stands for every next fixation too."""
+
+    grid: Array
+    is_density: bool
+
+    def likelihood(self, case: Case) -> dict[str, float]:
+        density = self.grid if self.is_density else None
+        return static.at_fixations(self.grid, density, case.points, case)
+
+    def maps(self, case: Case) -> dict[str, float]:
+        return static.map_scores(self.grid, case)
+
+
+class FromDensity(FromMap):
+    """A density whose scanpaths are independent draws."""
+
+    def __init__(self, grid: Array) -> None:
+        super().__init__(grid, True)
+
+    def scanpaths(self, case: Case) -> list[Scanpath]:
+        rng = np.random.default_rng(case.seed)
+        shape = case.protocol.samples, case.protocol.fixations or 1
+        cells = rng.choice(self.grid.size, shape, p=self.grid.ravel())
+        corners = np.stack(np.unravel_index(cells, self.grid.shape)[::-1], axis=-1)
+        points = (corners + rng.random(corners.shape)) * Lattice.of(self.grid, case.size).cell_px
+        if case.includes_start:
+            points[:, 0] = np.divide(case.size, 2)
+        return [Scanpath(*path.T) for path in points]
+
+
+@dataclass
+class FromScanpaths(Prediction):
+    """Scanpaths made elsewhere. Their map is the density of their fixations after the start."""
+
+    paths: list[Scanpath]
+    includes_start: bool
+
+    def maps(self, case: Case) -> dict[str, float]:
+        points = scored_points(self.paths) if self.includes_start else pooled(self.paths)
+        return static.map_scores(case.density(points), case) if len(points) else {}
+
+    def scanpaths(self, case: Case) -> list[Scanpath]:
+        if self.includes_start == case.includes_start:
+            return self.paths
+        if self.includes_start:
+            return [path[1:] for path in self.paths if len(path) > 1]
+        x, y = np.divide(case.size, 2)
+        return [
+            Scanpath([x, *path.x], [y, *path.y], [np.nan, *path.duration_ms]) for path in self.paths
+        ]
+
+
+class FromPeople(Prediction):
+    """The viewers themselves, none of whom is ever scored on their own fixations."""
+
+    _left_out: dict[str, float] | None = None
+
+    def likelihood(self, case: Case) -> dict[str, float]:
+        if self._left_out is None:
+            shuffled = "maps" in case.protocol.tables
+            self._left_out = static.each_from_the_others(case, shuffled=shuffled)
+        return self._left_out
+
+    def maps(self, case: Case) -> dict[str, float]:
+        return self.likelihood(case) | static.half_from_the_other(case)
+
+    def scanpaths(self, case: Case) -> list[Scanpath]:
+        return case.people

@@ -1,0 +1,54 @@
+"""Scores of sampled scanpaths against every viewer of an image."""
+
+import numpy as np
+
+from saccadia.analysis.scoring.protocol import Case
+from saccadia.arrays import Array
+from saccadia.metrics import MultiMatch, Recurrence, distances, saccade_vectors, strings
+from saccadia.metrics.packed import Packed
+from saccadia.scanpath import Scanpath
+
+CLUSTER_DEG = 2.0
+RECURRENCE_DEG = 2.0
+WINDOW = 2
+MAX_HUMAN_SAMPLES = 100  # viewers who stand in for a model, each against all others
+
+
+def scanpath_values(paths: list[Scanpath], case: Case, clusters: Array) -> dict[str, Array]:
+    """Each metric for every pair, NaN where undefined. No viewer is paired with themself.
+
+    Distances are in degrees. Time-delay embedding pools the viewers, so it has a value per path.
+    """
+    are_people = paths is case.people
+    a = Packed(paths[:MAX_HUMAN_SAMPLES] if are_people else paths)
+    b, size, ppd = case.packed, case.size, case.ppd
+    multimatch = saccade_vectors.multimatch(a, b, size=size)
+    recurrence = distances.cross_recurrence(a, b, radius_px=RECURRENCE_DEG * ppd)
+    values = {
+        "scanmatch": strings.scanmatch(a, b, size=size),
+        "scanmatch_durations": strings.scanmatch(a, b, size=size, durations=True),
+        **{f"multimatch_{name}": multimatch[..., n] for n, name in enumerate(MultiMatch._fields)},
+        "string_edit": strings.string_edit(a, b, size=size),
+        "stde": distances.stde(a, b, size=size),
+        "sequence_score": strings.sequence_score(a, b, clusters=clusters),
+        "dtw_deg": distances.dtw(a, b) / ppd,
+        "frechet_deg": distances.frechet(a, b) / ppd,
+        **{name: recurrence[..., n] for n, name in enumerate(Recurrence._fields)},
+    }
+    if np.isnan(a.duration_ms).all() or np.isnan(b.duration_ms).all():
+        del values["scanmatch_durations"], values["multimatch_duration"]
+    if are_people:
+        values = {name: pairs[~np.eye(*pairs.shape, dtype=bool)] for name, pairs in values.items()}
+    return values | time_delay_values(a, case, WINDOW, are_people=are_people)
+
+
+def time_delay_values(a: Packed, case: Case, k: int, *, are_people: bool) -> dict[str, Array]:
+    """Wang's two distances from each path to all viewers but, if they `are_people`, its own."""
+    least = distances.window_distances(a, case.packed, k) / case.ppd
+    if are_people:
+        least[np.arange(len(least)), np.repeat(np.arange(len(a)), np.diff(a.bounds))] = np.nan
+    nearest = distances.nearest_windows(least)
+    return {
+        "mean_minimal_deg": distances.summarise_windows(nearest, a, "mean"),
+        "hausdorff_deg": distances.summarise_windows(nearest, a, "hausdorff"),
+    }

@@ -1,0 +1,94 @@
+import re
+import shutil
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from saccadia.cli import options, scoring
+
+
+def command(
+    dataset: scoring.DatasetPath,
+    more_models: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,
+    models: Annotated[
+        list[str] | None,
+        Option(
+            "--model",
+            metavar="M...",
+            help="Models by name or file, folders of maps, fixation tables, or file.py:Name. "
+            "Parameters follow a colon, as in wang2011:forgetting=0.5.",
+        ),
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        Option("--set", metavar="NAME=VALUE", help="Change a parameter of every model."),
+    ] = None,
+    split: scoring.Split = None,
+    out: Annotated[Path, Option(metavar="DIR", help="Folder for the results.")] = Path("scores"),
+    tables: Annotated[
+        str, Option(help="The tables to compute.")
+    ] = "likelihood,maps,scanpaths,saccades",
+    samples: Annotated[int, Option(help="Simulated scanpaths per image.")] = 10,
+    fixations: Annotated[
+        int | None, Option(help="Their length without durations. By default people's median.")
+    ] = None,
+    seconds: Annotated[
+        float | None, Option(help="Their length with durations. By default people's time.")
+    ] = None,
+    temperature: options.Temperature = 1.0,
+    seed: options.Seed = 0,
+    blur_deg: Annotated[float, Option(help="Sigma of the density of people's fixations.")] = 1.0,
+    durations: Annotated[
+        bool, Option(help="Tell models how long each earlier fixation lasted.")
+    ] = True,
+    ppd: scoring.Ppd = None,
+    includes_start: scoring.IncludesStart = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Score models against people, beside chance, the centre bias and people themselves.
+
+    Prints the tables, and writes them as CSV files and plots. Run it again to resume.
+    """
+    from saccadia.data import load_dataset
+    from saccadia.display.scores import text_tables
+    from saccadia.models import DEFAULT_MODEL
+    from saccadia.workflows.entrants import load_entrant
+    from saccadia.workflows.evaluate import evaluate
+
+    entrants = {}
+    for text in [*(models or []), *(more_models or [])] or [DEFAULT_MODEL]:
+        source, parameters = _split(text)
+        entrants[text] = load_entrant(source, **options.parse_settings(settings) | parameters)
+    evaluation = evaluate(
+        load_dataset(dataset, ppd=ppd, includes_start=includes_start),
+        entrants,
+        split=split,
+        out=out,
+        workers=workers,
+        scheduler=scheduler,
+        overwrite=overwrite,
+        tables=tables.replace(",", " ").split(),
+        samples=samples,
+        fixations=fixations,
+        seconds=seconds,
+        temperature=temperature,
+        seed=seed,
+        blur_deg=blur_deg,
+        durations=durations,
+    )
+    print(text_tables(evaluation, shutil.get_terminal_size((100, 24)).columns))
+    print(f"Wrote summary.csv, differences.csv, per_image.csv and plots in {out}.")
+    scoring.raise_failures(evaluation.failures)
+
+
+def _split(text: str) -> tuple[str, dict[str, Any]]:
+    """A source and its parameters.
+
+    >>> _split("mine.py:Model:gain=2,sizes=[1,2]")
+    ('mine.py:Model', {'gain': 2, 'sizes': [1, 2]})
+    """
+    source, *settings = re.split(r":(?=[\w-]+=)", text, maxsplit=1)
+    return source, options.parse_settings(settings and re.split(r",(?=[\w-]+=)", settings[0]))

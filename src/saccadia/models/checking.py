@@ -1,0 +1,80 @@
+"""A check that a model keeps the contract, through its public methods alone."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from saccadia.arrays import Array
+from saccadia.errors import InputError
+from saccadia.images import ImageLike, as_pixels, ppd_of
+from saccadia.models.contract import NoDensityError, Viewing
+from saccadia.models.foreign import ForeignViewing, as_model
+
+_TOLERANCE = 1e-3
+
+
+def check_model(model: object, image: ImageLike | None = None, ppd: float | None = None) -> None:
+    """Raise an `InputError` that lists each rule of the contract that `model` breaks.
+
+    It is tried on `image`, or on a small made-up one that is wider than it is tall.
+    """
+    as_model(model)
+    if image is None:
+        blocks = np.random.default_rng(0).integers(256, size=(6, 8, 3), dtype=np.uint8)
+        image = blocks.repeat(40, axis=0).repeat(40, axis=1)
+    pixels = as_pixels(image)
+    viewing = ForeignViewing(model, pixels, ppd_of(pixels, ppd))
+    if faults := [*_viewing_faults(viewing), *_model_faults(viewing)]:
+        raise InputError(f"the model breaks the contract: {'; '.join(faults)}")
+
+
+def _viewing_faults(viewing: Viewing) -> Iterator[str]:
+    viewing.fixate(*viewing.centre)
+    first = viewing.priority_grid().copy()
+    if not (first < np.inf).all():
+        yield "priority() must not contain NaN or positive infinity"
+        return
+    try:
+        if not _sums_to_one(viewing.probability_grid()):
+            yield "exp(log_density()) must sum to 1"
+    except NoDensityError:
+        pass
+    (x, y), again = (viewing.choose(np.random.default_rng(0)) for _ in range(2))
+    if not _alike(first, viewing.priority_grid()):
+        yield "priority() must change only with fixate() and reset()"
+    elif (x, y) != again:
+        yield "choose(rng) must take all its randomness from rng"
+    if not (0 <= x < viewing.size[0] and 0 <= y < viewing.size[1]):
+        yield "choose(rng) must return (x, y) on the image"
+    viewing.fixate(viewing.size[0] / 5, viewing.size[1] / 3)
+    viewing.reset()
+    viewing.fixate(*viewing.centre)
+    if not _alike(first, viewing.priority_grid()):
+        yield "reset() must forget every fixation"
+
+
+def _model_faults(viewing: Viewing) -> Iterator[str]:
+    try:
+        paths, again = (viewing.simulate(viewers=2, fixations=4, seed=1) for _ in range(2))
+        heat, same_heat = viewing.heatmap_grid().copy(), viewing.heatmap_grid()
+    except InputError as error:
+        yield str(error)
+        return
+    if [len(path) for path in paths] != [4, 4]:
+        yield "simulate() must return one path per viewer, with the start among its fixations"
+    if not all(path.on_image(viewing.size).all() for path in paths):
+        yield "simulate() must stay on the image"
+    if paths != again:
+        yield "simulate() must give the same paths for the same seed"
+    if not _sums_to_one(heat):
+        yield "heatmap() must sum to 1, with no negative value"
+    elif not _alike(heat, same_heat):
+        yield "heatmap() must be the same on every call"
+
+
+def _sums_to_one(grid: Array) -> bool:
+    return bool(grid.min() >= 0 and abs(grid.sum(dtype=np.float64) - 1) < _TOLERANCE)
+
+
+def _alike(a: Array, b: Array) -> bool:
+    return a.shape == b.shape and np.allclose(a, b, rtol=_TOLERANCE, atol=0)

@@ -1,0 +1,117 @@
+"""What can be scored: our models, other people's objects, and their maps or scanpaths."""
+
+import inspect
+import os
+import pickle
+import runpy
+import sys
+from collections.abc import Mapping
+from hashlib import sha256
+from importlib import import_module
+from pathlib import Path
+from secrets import token_hex
+from typing import Any, TypeAlias
+
+from saccadia.analysis.scoring.image import REFERENCES
+from saccadia.errors import InputError, check_choice
+from saccadia.models import MODELS, Model, load_model
+from saccadia.models.foreign import as_model
+from saccadia.progress import describe
+from saccadia.workflows.batch import describe_model
+from saccadia.workflows.given import FixationTable, MapFolder
+
+Entrant: TypeAlias = Model | MapFolder | FixationTable
+TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".xls", ".xlsx"})
+
+
+def load_entrant(source: object, /, **parameters: Any) -> Entrant:
+    """A model from its name, its fitted file, or `file.py:Name` or `module:Name`; a folder of
+    maps; a fixation table's file; or an object on the contract, as it is."""
+    if isinstance(source, MapFolder | FixationTable):
+        return source
+    if not isinstance(source, str | Path):
+        return as_model(source)
+    path = Path(source)
+    if source in MODELS:
+        return load_model(source, **parameters)
+    if path.is_dir():
+        for name in parameters:
+            check_choice("parameter of a folder of maps", name, ())
+        return MapFolder(path)
+    if path.suffix.lower() in TABLE_SUFFIXES:
+        for name, value in parameters.items():
+            check_choice("parameter of a fixation table", name, ("includes_start",))
+            check_choice(name, str(value).lower(), ("true", "false"))
+        start = parameters.get("includes_start")
+        return FixationTable(path, None if start is None else str(start).lower() == "true")
+    if path.is_file():
+        if path.suffix == ".py":
+            raise InputError(f"name the model in that file, as in {path}:MyModel")
+        return load_model(path, **parameters)
+    place, colon, name = str(source).rpartition(":")
+    if colon and name.isidentifier():
+        return as_model(_import(place, name, parameters))
+    raise InputError(
+        f"unknown model {str(source)!r}; choose from {', '.join(MODELS)}, or give a fitted model, "
+        "a folder of maps, a fixation table or file.py:Name"
+    )
+
+
+def label_entrants(models: object) -> dict[str, Entrant]:
+    """One source, a list of them or a mapping from labels to them, loaded and labelled."""
+    if isinstance(models, Mapping):
+        pairs = [(str(label), source) for label, source in models.items()]
+    else:
+        sources = models if isinstance(models, list | tuple) else [models]
+        pairs = [(_label(source), source) for source in sources]
+    taken = [*REFERENCES]
+    for label, _ in pairs:
+        if label in taken:
+            raise InputError(f"two rows would be called {label!r}; give each model its own label")
+        taken.append(label)
+    return {label: load_entrant(source) for label, source in pairs}
+
+
+def describe_entrant(entrant: Entrant) -> dict[str, Any]:
+    """What an entrant's scores depend on, so that a run resumes only with the same one."""
+    if not isinstance(entrant, Model):
+        return {**vars(entrant), "path": str(Path(entrant.path).absolute())}
+    model = getattr(entrant, "inner", entrant)
+    if type(model).__module__.startswith("saccadia."):
+        return describe_model(model)
+    return {"model": type(model).__qualname__, "sha256": _fingerprint(model)}
+
+
+def _label(source: object) -> str:
+    if isinstance(source, str | Path):
+        return str(source)
+    name = getattr(source, "path", None) or getattr(source, "name", Model.name)
+    return type(source).__name__ if name == Model.name else str(name)
+
+
+def _import(place: str, name: str, parameters: dict[str, Any]) -> object:
+    """An object of a file or a module; a class or a function there is called with `parameters`."""
+    is_file = place.endswith(".py")
+    folder = str(Path(place).absolute().parent if is_file else Path.cwd())
+    sys.path += [folder] * (folder not in sys.path)  # as Python does for a script or a module
+    try:
+        found = (runpy.run_path(place) if is_file else vars(import_module(place))).get(name)
+        if isinstance(found, type) or inspect.isroutine(found):
+            return found(**parameters)
+    except Exception as error:
+        raise InputError(f"cannot load {place}:{name}: {describe(error)}") from error
+    if found is None or parameters:
+        raise InputError(f"{place} has no class or function called {name}")
+    return found
+
+
+def _fingerprint(model: object) -> str:
+    """A digest of an object's state and its methods' files; unique if these cannot be read."""
+    members = [member for kind in type(model).__mro__ for member in vars(kind).values()]
+    codes = {member.__code__.co_filename for member in members if hasattr(member, "__code__")}
+    files = sorted(set(filter(os.path.isfile, codes)) - {inspect.getfile(Model)})
+    try:
+        parts = [pickle.dumps(vars(model)), *(Path(file).read_bytes() for file in files)]
+    except (pickle.PicklingError, TypeError, AttributeError):
+        return token_hex(16)
+    return sha256(b"".join(parts)).hexdigest() if files else token_hex(16)
