@@ -74,3 +74,8 @@ class Scanpath:
     def on_image(self, size: Size) -> Array:
         """A mask of the fixations that lie on an image of `size`."""
         return (self.x >= 0) & (self.x < size[0]) & (self.y >= 0) & (self.y < size[1])
+
+    def _repr_png_(self) -> bytes:
+        from saccadia.display.notebook import scanpath_png
+
+        return scanpath_png(self)

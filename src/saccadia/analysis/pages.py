@@ -45,6 +45,11 @@ class Layout:
         return np.diff(self.tops, prepend=-self.screen_height) / self.screen_height
 
     @property
+    def screens(self) -> float:
+        """The image's height in screens."""
+        return self.size[1] / self.screen_height
+
+    @property
     def scrolls(self) -> bool:
         return self.screen_height < self.size[1]
 
@@ -70,6 +75,11 @@ class PageGaze:
     layout: Layout
     paths: list[Scanpath] = field(repr=False)
     heat: Array | None = field(repr=False)
+
+    def _repr_png_(self) -> bytes:
+        from saccadia.display.notebook import gaze_png
+
+        return gaze_png(self)
 
 
 def lay_out(pixels: Pixels, *, ppd: float | None = None, screen: str | None = None) -> Layout:

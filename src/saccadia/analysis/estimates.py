@@ -1,0 +1,58 @@
+"""Estimates with 95% intervals in closed form, so that a report's page can repeat them exactly."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from saccadia.arrays import Array
+
+Z = 1.959963984540054
+
+
+class Estimate(NamedTuple):
+    """A value and its interval, NaN where unknown, from `viewers` viewers."""
+
+    value: float
+    low: float
+    high: float
+    viewers: int
+
+
+def t_quantile(freedom: ArrayLike) -> Array:
+    """The half-width of Student's 95% interval, in standard errors."""
+    from scipy.special import stdtrit
+
+    quantile: Array = np.round(stdtrit(freedom, 0.975), 6)
+    return quantile
+
+
+def mean_of(values: Array, *, most: float = math.inf) -> Estimate:
+    """The mean of values from 0 to `most`, with Student's interval."""
+    count = len(values)
+    if count < 2:
+        return Estimate(float(values[0]) if count else math.nan, math.nan, math.nan, count)
+    mean = float(values.mean())
+    margin = float(t_quantile(count - 1) * values.std(ddof=1)) / math.sqrt(count)
+    return Estimate(mean, max(mean - margin, 0.0), min(mean + margin, most), count)
+
+
+def proportion_of(hits: int, count: int) -> Estimate:
+    """A proportion, with Wilson's score interval.
+
+    >>> [round(bound, 4) for bound in proportion_of(81, 263)[1:3]]
+    [0.2553, 0.3662]
+    """
+    centre = (hits + Z * Z / 2) / (count + Z * Z)
+    margin = Z * math.sqrt(hits * (count - hits) / count + Z * Z / 4) / (count + Z * Z)
+    low, high = centre - margin if hits else 0.0, centre + margin if hits < count else 1.0
+    return Estimate(hits / count, low, high, count)
+
+
+def difference_of(a: Estimate, b: Estimate) -> Estimate:
+    """a − b for separate groups of viewers, with Newcombe's square-and-add interval."""
+    value = a.value - b.value
+    below = math.hypot(a.value - a.low, b.high - b.value)
+    above = math.hypot(a.high - a.value, b.value - b.low)
+    return Estimate(value, value - below, value + above, a.viewers + b.viewers)

@@ -1,0 +1,69 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from saccadia.cli import options
+
+
+def command(
+    images: Annotated[list[Path], Argument(help="Versions to compare: image files or folders.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The page to write.")] = Path("report.html"),
+    regions: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="JSON regions. You can also draw them on the page."),
+    ] = None,
+    csv: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write the measures and differences as CSV.")
+    ] = None,
+    title: Annotated[str | None, Option(help="The page's heading.")] = None,
+    screen: Annotated[
+        str | None, Option(help="desktop, laptop or phone: the image fills that screen's width.")
+    ] = None,
+    ppd: options.Ppd = None,
+    seconds: Annotated[
+        float | None, Option(help="Viewing time per screen: 5, or as long as the people looked.")
+    ] = None,
+    within: Annotated[
+        float, Option(metavar="SECONDS", help="The deadline for a region to count as seen.")
+    ] = 3.0,
+    people: Annotated[
+        Path | None,
+        Option(metavar="TABLE", help="Recorded people, alone or, with --model, beside a model."),
+    ] = None,
+    includes_start: Annotated[
+        bool | None,
+        Option(help="Whether each recording begins with an imposed start, such as a cross."),
+    ] = None,
+    model: options.ModelName = None,
+    settings: options.Settings = None,
+    viewers: Annotated[
+        int | None, Option(help="Simulated viewers: 200, or 30 of a model without durations.")
+    ] = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Write one page that shows what gets noticed, and which version does better."""
+    from saccadia.analysis.comparison import compare
+    from saccadia.models import DEFAULT_MODEL, load_model
+    from saccadia.workflows.report import check_page, check_tables, write_report, write_tables
+
+    written = [check_page(out), *(check_tables(csv) if csv else [])]
+    simulates = model or settings or not people
+    parameters = options.parse_settings(settings)
+    comparison = compare(
+        images,
+        regions or (),
+        model=load_model(model or DEFAULT_MODEL, **parameters) if simulates else None,
+        people=people,
+        includes_start=includes_start,
+        screen=screen,
+        ppd=ppd,
+        viewers=viewers,
+        seconds=seconds,
+        within_s=within,
+        seed=seed,
+    )
+    write_report(comparison, out, title=title)
+    if csv:
+        write_tables(comparison, csv)
+    print(f"Wrote {', '.join(map(str, written))}.")

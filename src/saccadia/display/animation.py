@@ -1,0 +1,90 @@
+"""A scanpath as an animated GIF or WebP."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from saccadia.analysis.pages import lay_out
+from saccadia.display.pictures import TYPICAL_DURATION_MS, draw_scanpath
+from saccadia.errors import InputError, check_count
+from saccadia.files import FilePath, atomic
+from saccadia.images import ImageLike, Pixels, as_pixels, size_of, to_picture
+from saccadia.limits import MAX_PIXELS
+from saccadia.scanpath import GAP_MS, Scanpath
+from saccadia.vision.foveation import foveate
+
+DEFAULT_SIDE = 960
+MAX_SIDE = 4096
+MAX_FRAMES = 500
+_FRAME_MS = (20, 60_000)  # what both formats can hold, and browsers will honour
+_FINAL_PAUSE_MS = 1200
+
+
+def animate_scanpath(
+    image: ImageLike,
+    path: Scanpath,
+    out: FilePath,
+    *,
+    ppd: float | None = None,
+    screen: str | None = None,
+    foveated: bool = False,
+    side: int = DEFAULT_SIDE,
+) -> None:
+    """Write a looping `.gif` or `.webp` in which the fixations appear in real time.
+
+    A frame's longer side is at most `side` pixels. A long page shows the screen being looked at.
+    With `foveated`, each frame is blurred as the eye resolves it.
+    """
+    is_gif = check_animation(out, side)
+    pixels = as_pixels(image)
+    layout = lay_out(pixels, ppd=ppd, screen=screen)
+    path = path[path.on_image(layout.size)]
+    check_count("the number of fixations on the image", len(path), 1, MAX_FRAMES)
+    scale = min(1, side / max(layout.size[0], layout.screen_height))
+    if len(path) * scale**2 * layout.size[0] * layout.screen_height > MAX_PIXELS:
+        raise InputError(f"the frames would pass {MAX_PIXELS:,} pixels; choose a smaller side")
+    page, small = shrink(pixels, path, scale)
+    rows = min(page.height, math.ceil(scale * layout.screen_height))
+    page_pixels, frames = np.asarray(page), []
+    for count, y in enumerate(path.y, 1):
+        top = min(int(scale * layout.tops[int(y // layout.screen_height)]), page.height - rows)
+        so_far = Scanpath(small.x, small.y - top, small.duration_ms)[:count]
+        view: Pixels = page_pixels[top : top + rows]
+        if foveated:
+            gaze = np.clip(so_far.xy[-1], 0, np.subtract(size_of(view), 1))
+            view = foveate(view, gaze, scale * layout.ppd)
+        frames.append(draw_scanpath(view, so_far))
+    durations = np.clip(
+        np.nan_to_num(path.duration_ms, nan=TYPICAL_DURATION_MS) + GAP_MS, *_FRAME_MS
+    )
+    durations[-1] += _FINAL_PAUSE_MS
+    first, *others = _in_one_palette(frames) if is_gif else frames
+    encoding = {"optimize": False} if is_gif else {"quality": 85, "method": 1}
+    timing = {"duration": durations.round(-1).astype(int).tolist(), "loop": 0}
+    with atomic(out) as partial:
+        first.save(partial, save_all=True, append_images=others, **timing, **encoding)
+
+
+def check_animation(out: FilePath, side: int) -> bool:
+    """Check an animation's name and size; return whether it is a GIF."""
+    check_count("side", side, 16, MAX_SIDE)
+    if (suffix := Path(out).suffix.lower()) not in (".gif", ".webp"):
+        raise InputError(f"cannot write an animation to {out}; end the name in .gif or .webp")
+    return suffix == ".gif"
+
+
+def shrink(pixels: Pixels, path: Scanpath, scale: float) -> tuple[Image.Image, Scanpath]:
+    """An image and a scanpath on it, both at `scale` times their size."""
+    width, height = (max(1, round(scale * length)) for length in size_of(pixels))
+    x, y = (path.xy * np.divide((width, height), size_of(pixels))).T
+    return to_picture(pixels, (width, height)), Scanpath(x, y, path.duration_ms)
+
+
+def _in_one_palette(frames: list[Image.Image]) -> list[Image.Image]:
+    """Frames in shared colours, so that what stands still does not flicker."""
+    some = frames[:: -max(1, len(frames) // 8)]
+    sample = Image.fromarray(np.concatenate([np.asarray(frame)[::4, ::4] for frame in some]))
+    palette = sample.quantize(method=Image.Quantize.FASTOCTREE)
+    return [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]

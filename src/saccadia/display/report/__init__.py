@@ -1,0 +1,64 @@
+"""The report: one page that holds its own pictures, data, styles and scripts."""
+
+from pathlib import Path
+from string import ascii_uppercase
+
+import jinja2
+
+from saccadia import __version__
+from saccadia.analysis.accuracy import measured_accuracy
+from saccadia.analysis.comparison import PEOPLE, Comparison
+from saccadia.analysis.pages import SCREENS
+from saccadia.analysis.recordings import FIXATIONS_PER_S
+from saccadia.display.report.payload import payload
+from saccadia.scanpath import GAP_MS
+
+_FOLDER = Path(__file__).parent
+# In order: each script may use those before it as it loads.
+_SCRIPTS = (
+    *("base", "statistics", "regions", "words", "maps", "replay"),
+    *("pictures", "outlines", "drawing", "table", "saving", "controls"),
+)
+_STYLES = ("page", "controls", "pictures", "overlays", "table")
+
+
+def render_report(comparison: Comparison, *, title: str | None = None) -> str:
+    """The report's HTML."""
+    versions, model = comparison.versions, comparison.model
+    letters = [ascii_uppercase[n] if n < 26 else str(n + 1) for n in range(len(versions))]
+    names = [version.name for version in versions]
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_FOLDER),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return templates.get_template("page.html").render(
+        comparison=comparison,
+        title=title or (" and ".join(names) if len(names) < 3 else f"{len(names)} images"),
+        lettered=list(zip(letters, versions, strict=True)),
+        simulated=_viewers(comparison, recorded=False),
+        recorded=_viewers(comparison, recorded=True),
+        scrolls=any(version.layout.scrolls for version in versions),
+        preset=SCREENS[comparison.screen][0] if comparison.screen else None,
+        accuracy=measured_accuracy(model) if model else [],
+        alike=any(panel.looks.are_alike for panel in comparison.panels if panel.source != PEOPLE),
+        fixations_per_s=FIXATIONS_PER_S,
+        gap_ms=GAP_MS,
+        version=__version__,
+        data=payload(comparison, letters),
+        styles=_joined(_STYLES, "css"),
+        scripts=_joined(_SCRIPTS, "js"),
+    )
+
+
+def _viewers(comparison: Comparison, *, recorded: bool) -> str:
+    """The number of recorded or of simulated viewers per image, as a range if it varies."""
+    panels = [panel for panel in comparison.panels if (panel.source == PEOPLE) == recorded]
+    counts = sorted({len(panel.looks.viewers) for panel in panels})
+    return " to ".join(f"{count:,}" for count in counts[:1] + counts[1:][-1:])
+
+
+def _joined(names: tuple[str, ...], kind: str) -> str:
+    return "\n".join((_FOLDER / kind / f"{name}.{kind}").read_text("utf-8") for name in names)

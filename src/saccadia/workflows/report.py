@@ -1,0 +1,55 @@
+"""A comparison as files: the report's page, and its numbers as CSV."""
+
+from pathlib import Path
+
+from saccadia.analysis.comparison import Comparison
+from saccadia.data import write_csv
+from saccadia.display.report import render_report
+from saccadia.errors import InputError
+from saccadia.files import FilePath, check_folder, write_bytes, write_record
+
+
+def write_report(comparison: Comparison, out: FilePath, *, title: str | None = None) -> None:
+    """Write the self-contained page, which also records how it was made."""
+    write_bytes(check_page(out), render_report(comparison, title=title).encode(errors="replace"))
+
+
+def write_tables(comparison: Comparison, csv: FilePath) -> None:
+    """Write the measures to `csv`, and beside it the differences and how both were made."""
+    measures, differences = check_tables(csv)
+    write_csv(comparison.measures(), measures)
+    write_csv(comparison.differences(), differences)
+    model, people = comparison.model, comparison.people
+    write_record(
+        f"{measures}.json",
+        model=model and {"name": model.name, "parameters": model.parameters},
+        people=people and {"includes_start": people.includes_start, "faults": people.faults},
+        seconds=comparison.seconds,
+        within={comparison.units["dwell"]: comparison.within},
+        seed=comparison.seed,
+        screen=comparison.screen,
+        images={version.name: vars(version.layout) for version in comparison.versions},
+    )
+
+
+def check_page(out: FilePath) -> Path:
+    """Return `out` if a report can go there, where its suffix keeps it from replacing an input."""
+    return _checked(Path(out), ".html", ".htm")
+
+
+def check_tables(csv: FilePath) -> list[Path]:
+    """The paths of the measures and the differences, which may replace only earlier ones."""
+    first = _checked(Path(csv), ".csv")
+    paths = [first, first.with_stem(f"{first.stem}-differences")]
+    for path in filter(Path.is_file, paths):
+        with path.open("rb") as file:
+            if not file.readline(100).startswith(b"image,source,"):
+                raise InputError(f"{path} holds something other than measures; choose another name")
+    return paths
+
+
+def _checked(path: Path, *suffixes: str) -> Path:
+    if path.suffix.lower() not in suffixes or path.is_dir():
+        raise InputError(f"cannot write to {path}; name a file that ends in {suffixes[0]}")
+    check_folder(path.parent)
+    return path
