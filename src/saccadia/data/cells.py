@@ -45,21 +45,35 @@ class Cells:
     def names(self, column: str) -> pl.Series:
         """A column of text that every row must have."""
         self.refuse(self.frame[column].is_null(), "fill it in, or remove the row", column)
-        return unguarded(self.frame[column])
+        return self.text(column)
+
+    def text(self, column: str) -> pl.Series:
+        """A column of text, in which names that differ only in how accents are stored are one."""
+        text = unguarded(self.frame[column])
+        if not text.unique().str.contains(r"\p{M}").any():
+            return text
+        first = pl.col(column).first().over(pl.col(column).str.normalize("NFC"))
+        return text.to_frame().select(first).to_series()
 
     def numbers(self, *columns: str) -> pl.DataFrame:
         """Columns of finite numbers, null where missing, under one decimal mark for the table."""
         texts = self.frame.select(columns)
-        numbers = texts.cast(pl.Float64, strict=False)
-        if not numbers.null_count().equals(texts.null_count()) or self._may_group(texts):
+        numbers = self._uniform_numbers(texts)
+        if numbers is None:
             numbers = self._local_numbers(texts)
         for column in numbers:
             self.refuse(column.is_infinite(), "give a finite number, or nothing", column.name)
         return numbers.fill_nan(None)
 
-    def _may_group(self, texts: pl.DataFrame) -> bool:
-        """Whether the points in numbers that parse as they are could separate thousands."""
-        return self.separator != "," and not _is_decimal(".", texts.head(100))
+    def _uniform_numbers(self, texts: pl.DataFrame) -> pl.DataFrame | None:
+        """The quick way, for the usual table with one evident decimal mark and nothing else."""
+        top = texts.head(100)
+        if _is_decimal(",", top) and not _has(".", texts):
+            texts = texts.select(pl.all().str.replace(",", ".", literal=True))
+        elif self.separator != "," and not _is_decimal(".", top) and _has(".", texts):
+            return None
+        numbers = texts.cast(pl.Float64, strict=False)
+        return numbers if numbers.null_count().equals(texts.null_count()) else None
 
     def _local_numbers(self, texts: pl.DataFrame) -> pl.DataFrame:
         text = pl.all().str.replace_all(r"[\s'’]([0-9]{3})", "$1").str.replace("−", "-")

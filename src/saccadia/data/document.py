@@ -37,6 +37,11 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold()
 
 
+def _line_count(path: Path) -> int:
+    with path.open("rb") as file:
+        return sum(block.count(b"\n") for block in iter(lambda: file.read(2**20), b""))
+
+
 @dataclass(frozen=True)
 class Header:
     """A line that may name a table's columns."""
@@ -66,7 +71,9 @@ class Document:
             raise InputError(f"{path} does not exist")
         if self.path.is_dir():
             raise InputError(f"{path} is a folder; give a file")
-        self._check_size(self.path.stat().st_size, MAX_TABLE_BYTES, "bytes")
+        self._check_size(size := self.path.stat().st_size, MAX_TABLE_BYTES, "bytes")
+        if size > MAX_TABLE_ROWS:
+            self._check_size(_line_count(self.path) - 1, MAX_TABLE_ROWS, "rows")
         raw = self.path.read_bytes()
         self.pages = (
             self._sheets(raw) if raw.startswith(_WORKBOOK_SIGNATURES) else [self._text(raw)]
@@ -115,7 +122,6 @@ class Document:
     def _rows(self, header: Header, positions: Mapping[str, int]) -> Cells:
         """The fields at `positions` of each line below `header`, unless they are all empty."""
         page, width = self.pages[header.page], len(header.names)
-        self._check_size(page.count("\n", header.end + 1), MAX_TABLE_ROWS, "rows")
         # One field more than the header has shows up rows that are too long.
         numbered = header.separator.join(map(str, range(width + 1)))
         body = numbered.encode() + page[header.end :].encode()

@@ -27,6 +27,8 @@ TRIAL = ("image", "subject")
 VALUES = ("x", "y", "duration_ms")
 COLUMNS = {**{name: (name,) for name in SCHEMA}, "duration_ms": ("duration_ms", "duration")}
 
+_NATURALLY = (pl.col("subject").str.len_bytes(), "subject")
+
 
 def read_fixations(path: FilePath) -> pl.DataFrame:
     """Read a fixation table from delimited text or a workbook, sorted by trial and index.
@@ -83,6 +85,8 @@ def conformed(table: pl.DataFrame) -> pl.DataFrame:
         table = table.with_columns(duration_ms=None)
     if lacking := [name for name in SCHEMA if name not in table.columns]:
         raise InputError(f"a fixation table needs the column {', '.join(lacking)}")
+    if table["image"].has_nulls() or table["subject"].has_nulls():
+        raise InputError("every row of a fixation table needs an image and a subject")
     try:
         return table.select(SCHEMA.names()).cast(SCHEMA).fill_nan(None)
     except pl.exceptions.InvalidOperationError as error:
@@ -97,15 +101,13 @@ def numbered(table: pl.DataFrame) -> pl.DataFrame:
 def ordered(table: pl.DataFrame, source: object) -> pl.DataFrame:
     """The table conformed and sorted by image, subject and index. Subject 2 precedes 10."""
     table = conformed(table)
-    run = starts_trial().cum_sum() - 1
-    runs = table.filter(starts_trial()).select(TRIAL)
-    rank = runs.select(
-        pl.struct("image", pl.col("subject").str.len_bytes().alias("length"), "subject").rank(
-            "dense"
-        )
-    ).to_series()
-    keys = table.select("index", trial=pl.lit(rank).gather(run))
-    step = keys.select(pl.all().cast(pl.Int64).diff())
+    names = table.select(TRIAL).filter(starts_trial())
+    images = names["image"].unique().sort()
+    subjects = names.select(pl.col("subject").unique()).sort(_NATURALLY)["subject"]
+    image_rank = pl.col("image").cast(pl.Enum(images)).to_physical().cast(pl.Int64)
+    subject_rank = pl.col("subject").cast(pl.Enum(subjects)).to_physical()
+    keys = table.select("index", trial=image_rank * len(subjects) + subject_rank)
+    step = keys.select(pl.all().diff())
     if not ((step["trial"] > 0) | ((step["trial"] == 0) & (step["index"] > 0))).all():
         table = table[keys.select(pl.arg_sort_by("trial", "index")).to_series()]
         repeats = table.filter(~starts_trial() & (pl.col("index").diff() == 0))

@@ -38,4 +38,5 @@ def _guarded(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _guard(text: pl.Series) -> pl.Series:
-    return text.str.replace(f"^{_FORMULA}", "'$1")
+    risky = text.unique().str.contains(f"^{_FORMULA}").any()
+    return text.str.replace(f"^{_FORMULA}", "'$1") if risky else text

@@ -20,9 +20,12 @@ def read_coco(document: Document, columns: Mapping[str, str]) -> Export | None:
         return None
     keys = {"image": "name", "subject": "subject", "x": "X", "y": "Y", "duration_ms": "T"}
     keys |= {check_choice("column for JSON", role, keys): key for role, key in columns.items()}
-    rows, uneven = [], 0
+    rows: list[tuple[object, ...]] = []
+    uneven = 0
     try:
-        for number, trial in enumerate(json.loads(document.pages[0])):
+        for number, trial in enumerate(
+            json.loads(document.pages[0], parse_constant=lambda _: None)
+        ):
             names = str(trial[keys["image"]]), str(trial[keys["subject"]]), str(number), None, None
             points = list(zip(trial[keys["x"]], trial[keys["y"]], strict=True))
             durations = trial.get(keys["duration_ms"]) or [None] * len(points)

@@ -79,7 +79,7 @@ def _named_files(paths: FilePath | Iterable[FilePath]) -> dict[str, Path]:
     given = map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths)
     files = {path.resolve(): path for path in given}
     stems = Counter(path.stem for path in files.values())
-    root = os.path.commonpath([file.parent for file in files] or ["."])
+    root = os.path.commonpath([file.parent for file in files] or [Path()])
     return {
         path.stem if stems[path.stem] == 1 else file.relative_to(root).as_posix(): path
         for file, path in files.items()
@@ -154,8 +154,11 @@ def _report(
 
 def _repeats_apart(table: pl.DataFrame) -> pl.DataFrame:
     """A subject's second viewing of an image goes under the name `subject#2`, and so on."""
-    repeat = (pl.col("index") == 0).cum_sum().over(TRIAL)
-    if count := len(table.filter((repeat > 1) & (pl.col("index") == 0))):
-        _log.info("Repeated viewings of an image (%d) have subject names ending #2, #3, …", count)
+    starts = table.filter(pl.col("index") == 0)
+    repeats = starts.select(repeat=pl.int_range(1, pl.len() + 1).over(TRIAL))["repeat"]
+    if not (count := (repeats > 1).sum()):
+        return table
+    _log.info("Repeated viewings of an image (%d) have subject names ending #2, #3, …", count)
+    repeat = pl.lit(repeats).gather((pl.col("index") == 0).cum_sum() - 1)
     apart = pl.when(repeat > 1).then(pl.format("{}#{}", "subject", repeat)).otherwise("subject")
     return table.with_columns(subject=apart)

@@ -10,13 +10,12 @@ from saccadia.data.cells import Cells
 from saccadia.data.document import Document
 from saccadia.data.trackers.export import ROLES, Export
 from saccadia.data.trackers.formats import FORMATS, OTHER, SMI_EVENTS, Format
-from saccadia.data.writing import unguarded
 from saccadia.errors import InputError
 
 MS_PER_UNIT = {"s": 1e3, "ms": 1.0, "us": 1e-3, "ns": 1e-6}
 
 _SMI_STIMULUS = re.compile(
-    r"\nUserEvent\W+\d+\W+\d+\W+(\d+)\W+Message: *(.+?\.(?:jpe?g|png|bmp|gif|tiff?|avi|wmv|mp4))\b",
+    r"UserEvent\W+\d+\W+\d+\W+(\d+)\W+Message: *(.+?\.(?:jpe?g|png|bmp|gif|tiff?|avi|wmv|mp4))\b",
     re.IGNORECASE,
 )
 
@@ -32,7 +31,7 @@ def read_table(document: Document, columns: Mapping[str, str], duration_unit: st
         mixed=form is SMI_EVENTS,
     )
     names = [role for role in ROLES if role in cells and ROLES[role] == pl.String]
-    rows = _fixation_values(cells, form).with_columns(unguarded(cells.frame[n]) for n in names)
+    rows = _fixation_values(cells, form).with_columns(map(cells.text, names))
     if "duration_ms" in cells:
         stated = re.search(r"[\[(]([mnuµμ]?s)[])]", cells.titles["duration_ms"].lower())
         unit = duration_unit or (re.sub("[µμ]", "u", stated[1]) if stated else form.duration_unit)
@@ -83,9 +82,8 @@ def _fixation_values(cells: Cells, form: Format) -> pl.DataFrame:
     if "order" not in cells:
         fixations = cells.frame.select(order=pl.when(is_fixation).then(pl.int_range(pl.len())))
         return values.hstack(fixations)
-    if not form.samples:
-        unordered = values["order"].is_null() & values["x"].is_not_null()
-        cells.refuse(unordered, "a fixation needs its place in the order", "order")
+    unordered = values["order"].is_null() & values["x"].is_not_null()
+    cells.refuse(unordered, "a fixation needs its place in the order", "order")
     return values
 
 

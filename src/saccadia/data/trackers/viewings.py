@@ -41,6 +41,8 @@ def viewings(export: Export, eye: str) -> tuple[pl.DataFrame, list[str], int]:
 
 
 def _empty_trials(rows: pl.DataFrame, fixations: pl.DataFrame) -> int:
+    if len(rows) == len(fixations):
+        return 0
     keys = [*_TRIAL, "image"]
     named = pl.col("trial").is_not_null() | pl.col("image").is_not_null()
     return rows.filter(named).n_unique(keys) - fixations.filter(named).n_unique(keys)
