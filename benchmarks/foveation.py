@@ -13,16 +13,21 @@ from timing import best_time, run_measured, show, show_speedup
 import saccadia as sc
 
 # isort: split
-from literal.foveation import level_weights, resolution_map
+from literal.foveation import resolution_map
 
 LEVELS = 6
 
 
 def opencv_recipe(image, at, ppd):
-    """Six levels by pyrDown, each resized to full size and blended with float32 weights."""
+    """Six levels by pyrDown, each resized to full size and blended with float32 weights.
+
+    The weights are linear in the level, which costs less than Geisler and Perry's.
+    """
     resolution = resolution_map(image.shape, [at], ppd, dtype=np.float32)
+    depth = np.clip(-np.log2(resolution), 0, LEVELS - 1)
     blend, level = np.zeros(image.shape, np.float32), image
-    for index, weight in enumerate(level_weights(resolution, LEVELS)):
+    for index in range(LEVELS):
+        weight = np.maximum(1 - np.abs(depth - index), 0)
         level = cv2.pyrDown(level) if index else image
         blend += weight[..., None] * (cv2.resize(level, image.shape[1::-1]) if index else image)
     return blend.astype(np.uint8)
@@ -59,7 +64,7 @@ def other_frames():
 def large_photo():
     with tempfile.TemporaryDirectory() as folder:
         photo, out = Path(folder, "photo.jpg"), Path(folder, "out.jpg")
-        maker = "import sys; from foveation import *; Image.fromarray(frame(12000, 9000))"
+        maker = "from foveation import *; Image.fromarray(frame(12000, 9000))"
         run_measured(
             sys.executable, "-c", f"{maker}.save({str(photo)!r})", cwd=Path(__file__).parent
         )

@@ -81,9 +81,10 @@ def foveate(
     seen = np.empty(values.shape, values.dtype)
     if has_alpha(values) and not 0 < values[..., -1].min() == values[..., -1].max():
         weighted = np.empty(values.shape, np.promote_types(values.dtype, np.float32))
-        _premultiply(np.ascontiguousarray(values), weighted)
+        channels = (0,) * values.shape[2]
+        _premultiply(values.ravel(), weighted.ravel(), channels)
         _collapse(weighted, weighted, points, peak, half_px)
-        _unmultiply(weighted, seen, white_of(seen))
+        _unmultiply(weighted.ravel(), seen.ravel(), channels, white_of(seen))
     else:
         _collapse(values, seen, points, peak, half_px)
     seen = seen.astype(given.dtype, copy=False).reshape(given.shape)
@@ -140,24 +141,23 @@ def _checked_points(at: ArrayLike | Scanpath, size: Size) -> Array:
 
 
 @exact_kernel
-def _premultiply(values: Array, weighted: Array) -> None:
+def _premultiply(values: Array, weighted: Array, channels: pyramid.Channels) -> None:
     """Weight each colour by its opacity, so that hidden pixels count for nothing."""
-    last = values.shape[2] - 1
-    for y in range(values.shape[0]):
-        for x in range(values.shape[1]):
-            weighted[y, x, last] = values[y, x, last]
-            for c in range(last):
-                weighted[y, x, c] = values[y, x, c] * weighted[y, x, last]
+    step = len(channels)
+    for x in range(len(values) // step):
+        alpha = weighted.dtype.type(values[x * step + step - 1])
+        for c in range(step - 1):
+            weighted[x * step + c] = values[x * step + c] * alpha
+        weighted[x * step + step - 1] = alpha
 
 
 @exact_kernel
-def _unmultiply(weighted: Array, values: Array, white: int) -> None:
-    last = values.shape[2] - 1
-    rounding = 0.5 if white > 1 else 0.0
-    for y in range(values.shape[0]):
-        for x in range(values.shape[1]):
-            alpha = weighted[y, x, last]
-            values[y, x, last] = alpha + rounding
-            for c in range(last):
-                colour = weighted[y, x, c] / alpha if alpha > 0 else 0.0
-                values[y, x, c] = min(colour + rounding, white)
+def _unmultiply(weighted: Array, values: Array, channels: pyramid.Channels, white: int) -> None:
+    step, real = len(channels), weighted.dtype.type
+    rounding = real(0.5 if white > 1 else 0.0)
+    for x in range(len(values) // step):
+        alpha = weighted[x * step + step - 1]
+        divisor = alpha if alpha > 0 else real(1)
+        for c in range(step - 1):
+            values[x * step + c] = min(weighted[x * step + c] / divisor + rounding, real(white))
+        values[x * step + step - 1] = alpha + rounding

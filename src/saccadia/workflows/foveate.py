@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -81,35 +82,43 @@ def compress_file(
     return result
 
 
-def write_quality_map(heats: Mapping[int, Array], size: Size, path: FilePath) -> None:
-    """Write the quantiser offsets for heatmap grids, by frame number, of a video of `size`.
+def write_quality_map(
+    heats: Mapping[int, Array],
+    size: Size,
+    path: FilePath,
+    *,
+    per_halving: float = compression.QP_PER_HALVING,
+) -> None:
+    """Write the `qp_offsets` of heatmap grids, by frame number, for a video of `size`.
 
     A `.csv` file has a row per 16-pixel block. Any other is for SVT-AV1's `--roi-map-file`.
     """
-    frames = sorted(check_count("a frame number", frame, 0) for frame in heats)
-    if not frames:
+    if not heats:
         raise InputError("a quality map needs at least one frame")
-    if Path(path).suffix.lower() == ".csv":
-        import polars as pl
-
-        from saccadia.data import write_csv
-
-        tables = (pl.DataFrame({"frame": n, **_block_columns(heats[n], size)}) for n in frames)
-        write_csv(pl.concat(tables), path)
+    is_table = Path(path).suffix.lower() == ".csv"
+    block_px = _CSV_BLOCK_PX if is_table else _SVT_AV1_BLOCK_PX
+    offsets_of = partial(compression.qp_offsets, block_px=block_px, per_halving=per_halving)
+    maps = {
+        check_count("a frame", frame, 0): offsets_of(heats[frame], size) for frame in sorted(heats)
+    }
+    if is_table:
+        _write_blocks(maps, size, path)
     else:
-        write_bytes(path, "".join(_svt_av1_line(n, heats[n], size) for n in frames).encode())
+        lines = ([frame, *(_SVT_AV1_PER_QP * offsets).flat] for frame, offsets in maps.items())
+        write_bytes(path, "".join(" ".join(map(str, line)) + "\n" for line in lines).encode())
 
 
-def _block_columns(heat: Array, size: Size) -> dict[str, Array]:
-    offsets = compression.qp_offsets(heat, size, block_px=_CSV_BLOCK_PX)
-    y, x = _CSV_BLOCK_PX * np.indices(offsets.shape).reshape(2, -1)
+def _write_blocks(maps: dict[int, Array], size: Size, path: FilePath) -> None:
+    import polars as pl
+
+    from saccadia.data import write_csv
+
+    offsets = np.stack(list(maps.values()))
+    index, row, column = np.indices(offsets.shape).reshape(3, -1)
+    x, y = _CSV_BLOCK_PX * column, _CSV_BLOCK_PX * row
     width, height = np.minimum(_CSV_BLOCK_PX, [size[0] - x, size[1] - y])
-    return {"x": x, "y": y, "width": width, "height": height, "qp_offset": offsets.ravel()}
-
-
-def _svt_av1_line(frame: int, heat: Array, size: Size) -> str:
-    offsets = _SVT_AV1_PER_QP * compression.qp_offsets(heat, size, block_px=_SVT_AV1_BLOCK_PX)
-    return " ".join(map(str, [frame, *offsets.flat])) + "\n"
+    blocks = {"frame": np.take(list(maps), index), "x": x, "y": y, "width": width, "height": height}
+    write_csv(pl.DataFrame(blocks | {"qp_offset": offsets.ravel()}), path)
 
 
 def _check_outputs(image: FilePath, out: FilePath) -> None:
