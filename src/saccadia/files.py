@@ -16,11 +16,15 @@ PARTIAL_PREFIX = ".partial-"
 
 
 @contextmanager
-def atomic(path: FilePath) -> Iterator[Path]:
-    """Yield a temporary path with the same suffix, which replaces `path` if the block succeeds."""
+def atomic(path: FilePath, *, keep_suffix: bool = True) -> Iterator[Path]:
+    """Yield a temporary path, which replaces `path` if the block succeeds.
+
+    Some writers choose a format by its suffix. Without one, what a kill leaves behind cannot be
+    taken for a result.
+    """
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{PARTIAL_PREFIX}{token_hex(6)}{path.suffix}")
+    partial = path.with_name(f"{PARTIAL_PREFIX}{token_hex(6)}{path.suffix * keep_suffix}")
     try:
         yield partial
         partial.replace(path)
@@ -34,7 +38,7 @@ def atomic(path: FilePath) -> Iterator[Path]:
 
 def write_bytes(path: FilePath, content: bytes) -> None:
     """Write a whole file, or leave what was there."""
-    with atomic(path) as partial:
+    with atomic(path, keep_suffix=False) as partial:
         partial.write_bytes(content)
 
 

@@ -38,7 +38,7 @@ def _with_bar(items: Iterable[Item], description: str, total: int | None) -> Ite
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
         progress.TimeRemainingColumn(),
-        console=console.Console(stderr=True),
+        console=console.Console(stderr=True, soft_wrap=True),
         transient=True,
         redirect_stdout=False,
     ) as bar:

@@ -207,7 +207,7 @@ def test_a_run_resumes_after_ctrl_c_and_after_a_kill(run):
     assert (status, "to resume" in message, "Traceback" in message) == (130, True, False)
     assert stop_part_way(signal.SIGKILL)[1] == -signal.SIGKILL
     assert not Path("out/fixations.csv").exists()
-    assert all(np.shape(sc.read_image(path)) for path in Path("out").glob("[!.]*.png"))
+    assert all(np.shape(sc.read_image(path)) for path in Path("out").glob("*.png"))
     assert "already done" in run(*arguments).err
     run("simulate", "in", *QUICK, "--out", "unbroken")
     assert written("out") == written("unbroken")

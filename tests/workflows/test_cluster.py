@@ -12,6 +12,7 @@ from importlib.util import find_spec
 import pytest
 from PIL import Image
 
+from saccadia import InputError
 from saccadia.workflows import cluster
 from saccadia.workflows.batch import run_batch
 
@@ -77,6 +78,12 @@ def test_workers_killed_part_way_lose_nothing_but_an_item_that_always_kills(sche
     assert (tmp_path / "died").exists()
     assert dict(batch.results()) == {name: [n**2, 1] for name, n in items.items() if n != 15}
     assert list(batch.failures) == ["15"]
+
+
+def test_a_cluster_with_another_version_is_refused(scheduler, tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster, "__version__", "0.0.1")
+    with pytest.raises(InputError, match=r"it has version .*install saccadia 0\.0\.1"):
+        run_batch(str, {"a": 0}, out=tmp_path, settings={}, scheduler=scheduler)
 
 
 def test_an_absent_scheduler_gets_a_short_message(run, tmp_path, monkeypatch):

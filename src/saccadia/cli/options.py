@@ -23,6 +23,15 @@ Ppd = Annotated[
     float | None,
     Option(help="Pixels per degree of visual angle. By default the longer side spans 33°."),
 ]
+ScreenPreset = Annotated[
+    str | None, Option(help="desktop, laptop or phone: the image fills that screen's width.")
+]
+Fixations = Annotated[
+    int | None, Option(help="Fixations per viewer and screen, the start included. 9 by default.")
+]
+Seconds = Annotated[
+    float | None, Option(help="Viewing time instead of --fixations, for lite and deep.")
+]
 Seed = Annotated[int, Option(help="Seed of all random choices.")]
 Viewers = Annotated[int, Option(help="Simulated viewers per image.")]
 Temperature = Annotated[

@@ -25,7 +25,7 @@ def list_models() -> str:
 def list_parameters(name: str) -> str:
     """What a model does, then each parameter with its default and its comment in the source."""
     kind = _kind(check_choice("model", name, MODELS))
-    source = "".join(map(inspect.getsource, filter(dataclasses.is_dataclass, kind.__mro__)))
+    source = "".join(inspect.getsource(base) for base in kind.__mro__ if base is not object)
     comments = dict(_COMMENTED_FIELD.findall(source))
     defaults = {field.name: field.default for field in dataclasses.fields(kind) if field.init}
     lines = [

@@ -61,7 +61,7 @@ def _text_mask(words: str, height: int) -> Array:
     left, top, right, bottom = font.getbbox(words, stroke_width=weight)
     mask = Image.new("L", (math.ceil(right - left), math.ceil(bottom - top)))
     ImageDraw.Draw(mask).text((-left, -top), words, 255, font, stroke_width=weight)
-    return np.asarray(mask.reduce(scale)) / np.float32(255)
+    return np.asarray(mask.reduce(scale), np.float32) / 255
 
 
 @kernel

@@ -119,7 +119,8 @@ def describe_model(model: Model) -> dict[str, Any]:
         for name, value in model.parameters.items()
         if isinstance(value, str | Path) and Path(value).is_file()
     }
-    return {"model": model.name, "parameters": model.parameters, "sha256": digests}
+    name = type(model).__qualname__ if model.name == Model.name else model.name
+    return {"model": name, "parameters": model.parameters, "sha256": digests}
 
 
 def _run_here(job: Job, items: Iterable[Named]) -> Generator[Named]:

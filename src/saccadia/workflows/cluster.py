@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from functools import cache
 from itertools import islice
 from time import monotonic
@@ -11,6 +12,7 @@ from typing import Any
 
 from saccadia import __version__
 from saccadia.errors import InputError
+from saccadia.progress import describe
 from saccadia.workflows.workers import ONE_THREAD, WORKER_DIED, Job, Named, attempt
 
 CONNECT_SECONDS = 10
@@ -24,33 +26,50 @@ def run_on_cluster(job: Job, items: Iterable[Named], address: str) -> Generator[
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('a cluster needs Dask: pip install "saccadia[cluster]"') from None
+        raise InputError('a cluster needs the extra `cluster`: pip install ".[cluster]"') from None
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
             f"no Dask scheduler answers at {address}; give the address that `dask scheduler` prints"
         ) from error
-    with client:
-        if not client.nthreads():
-            _log.info("Waiting for workers; start them with: dask worker %s", address)
+    with _quiet(logging.getLogger("distributed.client")), client:
         try:
-            yield from _run(client, job, iter(items))
-        except CancelledError as error:
-            raise ConnectionError(
-                f"lost the scheduler at {address}; run the same command to resume"
-            ) from error
+            if not client.nthreads():
+                _log.info("Waiting for workers; start them with: dask worker %s", address)
+            yield from _run(client, _share(client, job), iter(items))
+        except Exception as error:
+            if client.status == "running" and not isinstance(error, CancelledError):
+                raise
+            raise ConnectionError(f"lost the scheduler at {address}") from error
 
 
-def _run(client: Any, job: Job, items: Iterator[Named]) -> Iterator[Named]:
-    from distributed import KilledWorker, as_completed
+@contextmanager
+def _quiet(log: logging.Logger) -> Iterator[None]:
+    """Dask logs tracebacks for the deaths that it recovers from, and for those that we report."""
+    level = log.level
+    log.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        log.setLevel(level)
 
-    # As a task's result, the job travels once to each worker and is made again if one dies.
-    shared_job = client.submit(_accept, [job], __version__, pure=False)
+
+def _share(client: Any, job: Job) -> Any:
+    """The job as a task's result, which travels once to each worker and is remade if one dies."""
+    shared_job = client.submit(_accept, _Opaque(job), __version__, pure=False)
     try:
         shared_job.result()
-    except KilledWorker as error:
-        raise InputError("the cluster's workers died as they loaded the job") from error
+    except Exception as error:
+        raise InputError(
+            f"the cluster cannot load the job ({describe(error):.120}); "
+            f"install saccadia {__version__} for its scheduler and every worker"
+        ) from error
+    return shared_job
+
+
+def _run(client: Any, shared_job: Any, items: Iterator[Named]) -> Iterator[Named]:
+    from distributed import KilledWorker, as_completed
 
     def submit(item: Any) -> Any:
         return client.submit(_attempt_on_one_thread, shared_job, _Opaque(item), pure=False)
@@ -84,21 +103,21 @@ def _run(client: Any, job: Job, items: Iterator[Named]) -> Iterator[Named]:
 
 
 class _Opaque:
-    """Keeps Dask from looking inside an item for keys and tasks."""
+    """Keeps Dask from looking inside a value for keys and tasks."""
 
-    def __init__(self, item: Any) -> None:
-        self.item = item
+    def __init__(self, value: Any) -> None:
+        self.value = value
 
 
-def _accept(jobs: list[Job], version: str) -> Job:
+def _accept(job: _Opaque, version: str) -> Any:
     if version != __version__:
-        raise InputError(f"the cluster has saccadia {__version__}; install {version} there too")
-    return jobs[0]
+        raise InputError(f"it has version {__version__}")
+    return job.value
 
 
-def _attempt_on_one_thread(job: Job, wrapped: _Opaque) -> Any:
+def _attempt_on_one_thread(job: Job, item: _Opaque) -> Any:
     _use_one_thread()
-    return attempt(job, wrapped.item)
+    return attempt(job, item.value)
 
 
 @cache

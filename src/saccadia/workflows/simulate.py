@@ -148,10 +148,10 @@ def _inputs(images: FilePath | Iterable[FilePath], out: Path) -> dict[str, Path]
 def _write_table(batch: Batch, path: Path) -> dict[str, dict[str, Any]]:
     """Join the images' rows, holding one image's at a time, and return their geometries."""
     geometry = {}
-    with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as table:
-        table.write(csv_text(to_table({})))
+    with atomic(path, keep_suffix=False) as partial, partial.open("wb") as table:
+        table.write(csv_text(to_table({})).encode())
         for name, result in batch.results():
-            table.write(result["rows"])
+            table.write(result["rows"].encode())
             geometry[name] = result["geometry"]
     return geometry
 

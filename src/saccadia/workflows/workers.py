@@ -13,6 +13,7 @@ import warnings
 from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any, TypeAlias
@@ -60,8 +61,8 @@ def run_locally(job: Job, items: Iterable[Named], count: int | None) -> Generato
     import joblib  # type: ignore[import-untyped, unused-ignore]
 
     # The wrapper carries classes that a script or a notebook defines, which workers cannot import.
-    packed_job = pickle.dumps(joblib.wrap_non_picklable_objects(job, keep_wrapper=False))
-    waiting = iter(items)
+    wrapped = joblib.wrap_non_picklable_objects(partial(attempt, job), keep_wrapper=False)
+    packed_job, waiting = pickle.dumps(wrapped), iter(items)
     inbox: SimpleQueue[tuple[_Worker, str, Any]] = SimpleQueue()
     workers: set[_Worker] = set()
     retried, announced = set(), set()
@@ -85,7 +86,7 @@ def run_locally(job: Job, items: Iterable[Named], count: int | None) -> Generato
                 assign(worker, next(waiting, None))
                 yield name, content
             elif kind == "warning":
-                warnings.warn(*content, stacklevel=1)
+                warnings.warn(content, stacklevel=1)
             elif kind == "notice" and content not in announced:
                 announced.add(content)
                 _log.log(*content)
@@ -140,7 +141,8 @@ class _Worker:
         assert self._process.stdout is not None
         try:
             while True:
-                inbox.put((self, *pickle.load(self._process.stdout)))
+                kind, content = pickle.load(self._process.stdout)
+                inbox.put((self, kind, content))
         except (EOFError, pickle.UnpicklingError):
             inbox.put((self, "ended", None))
         except Exception as error:
@@ -174,10 +176,10 @@ def serve() -> None:
     log = logging.getLogger("saccadia")
     log.addHandler(Forward())
     log.setLevel(logging.INFO)
-    warnings.showwarning = lambda text, category, *_, **__: reply("warning", (str(text), category))
+    warnings.showwarning = lambda message, *_, **__: reply("warning", message)
     job = attempt(pickle.loads, requests.get())
     if isinstance(job, Failure):
         reply("broken", job.cause)
         return
     while True:
-        reply("result", attempt(job, pickle.loads(requests.get())))
+        reply("result", job(pickle.loads(requests.get())))

@@ -13,18 +13,12 @@ def command(
     model: options.ModelName = None,
     settings: options.Settings = None,
     viewers: options.Viewers = 15,
-    fixations: Annotated[
-        int | None, Option(help="Fixations per viewer, the start included. 9 by default.")
-    ] = None,
-    seconds: Annotated[
-        float | None, Option(help="Viewing time instead of --fixations, for lite and deep.")
-    ] = None,
+    fixations: options.Fixations = None,
+    seconds: options.Seconds = None,
     temperature: options.Temperature = 1.0,
     seed: options.Seed = 0,
     ppd: options.Ppd = None,
-    screen: Annotated[
-        str | None, Option(help="desktop, laptop or phone: the image fills that screen's width.")
-    ] = None,
+    screen: options.ScreenPreset = None,
     screen_px: Annotated[
         int | None, Option(help="Width in pixels of a screen that shows images pixel for pixel.")
     ] = None,
