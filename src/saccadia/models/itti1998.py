@@ -5,6 +5,7 @@ and each further scale halves it. Nothing finer than the first centre scale is e
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from saccadia.models.static import StaticModel
 
 CENTRE_SCALES = (2, 3, 4)
 SURROUND_STEPS = (3, 4)
-ANGLES = np.radians([0, 45, 90, 135])[:, None, None]
+ANGLES_DEG = (0, 45, 90, 135)
 INTENSITY, COLOUR, ORIENTATION = slice(0, 1), slice(1, 3), slice(3, 7)
 
 _FAINTEST = 1e-4  # a map whose peak is lower holds only rounding errors
@@ -72,13 +73,20 @@ def opponent_channels(rgb: Array) -> Array:
     return np.array([intensity, red - green, blue - yellow])
 
 
-def oriented_responses(detail: Array) -> Array:
-    """Magnitudes of odd Gabor filters, with a period of 4 samples, on a band-pass `detail` map."""
+@cache
+def gabor_filters() -> Array:
+    """(4, 3, 3): odd Gabor filters with a period of 4 samples."""
+    angles = np.radians(ANGLES_DEG)[:, None, None]
     down, across = np.ogrid[-1:2, -1:2]
-    wave = np.sin(np.pi / 2 * (np.cos(ANGLES) * across + np.sin(ANGLES) * down))
-    gabors = (wave * np.outer([1, 2, 1], [1, 2, 1]) / 16).astype(np.float32)
+    wave: Array = np.sin(np.pi / 2 * (np.cos(angles) * across + np.sin(angles) * down))
+    wave *= np.outer([1, 2, 1], [1, 2, 1]) / 16
+    return wave.astype(np.float32)
+
+
+def oriented_responses(detail: Array) -> Array:
+    """The magnitude of each Gabor filter's response to a band-pass map."""
     shifted = np.lib.stride_tricks.sliding_window_view(np.pad(detail, 1, "edge"), detail.shape)
-    magnitudes: Array = np.abs(np.tensordot(gabors, shifted))
+    magnitudes: Array = np.abs(np.tensordot(gabor_filters(), shifted))
     return magnitudes
 
 
@@ -108,8 +116,9 @@ def normalised(maps: Array) -> Array:
 
     So a map with one strong peak outweighs a map with many equal ones.
     """
-    maps = maps - maps.min(axis=(1, 2), keepdims=True)
+    maps = maps.copy()
     for values in maps:
+        values -= values.min()
         if (top := values.max()) < _FAINTEST:
             values[:] = 0
             continue
@@ -133,10 +142,10 @@ def _local_maxima(values: Array, lowest: float) -> Array:
 def _blurred(maps: Array) -> Array:
     """Filtered by [1 2 1]/4 along rows and columns, repeating the edges."""
     padded = np.concatenate([maps[:, :1], maps, maps[:, -1:]], axis=1)
-    maps = (padded[:, :-2] + padded[:, 2:]) + (maps + maps)
-    padded = np.concatenate([maps[..., :1], maps, maps[..., -1:]], axis=2)
-    maps = (padded[..., :-2] + padded[..., 2:]) + (maps + maps)
-    return maps * np.float32(1 / 16)
+    down = (padded[:, :-2] + padded[:, 2:]) + (maps + maps)
+    padded = np.concatenate([down[..., :1], down, down[..., -1:]], axis=2)
+    blurred: Array = ((padded[..., :-2] + padded[..., 2:]) + (down + down)) / 16
+    return blurred
 
 
 def _resized(maps: Array, shape: tuple[int, ...]) -> Array:

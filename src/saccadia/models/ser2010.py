@@ -1,35 +1,32 @@
 """Static saliency by site entropy rate (Wang et al. 2010): `wang2011` with no fovea or memory."""
 
 from dataclasses import dataclass
-
-import numpy as np
+from functools import cached_property
 
 from saccadia.arrays import Array
-from saccadia.errors import check_number
-from saccadia.images import Pixels, size_of, to_picture
-from saccadia.lattice import Lattice
+from saccadia.files import FilePath
+from saccadia.images import Pixels
 from saccadia.models.static import StaticModel
-from saccadia.vision.entropy_rate import DECAY, MAX_DECAY, site_entropy_rate
-from saccadia.vision.sparse_filters import WORKING_PPD, load_filters, responses
+from saccadia.models.wang2011 import Wang2011
+from saccadia.vision.entropy_rate import site_entropy_rate
 
 
 @dataclass(frozen=True, kw_only=True)
 class Ser2010(StaticModel):
-    """The entropy rate of the sharp image's sparse responses, on sites `lattice_deg` apart."""
+    """The entropy rate of the sharp image's sparse responses. Parameters are as in `Wang2011`."""
 
     name = "ser2010"
-    filters: str | None = None
-    lattice_deg: float = 0.5
-    decay: float = DECAY
+    filters: FilePath | None = None
+    lattice_deg: float = Wang2011.lattice_deg
+    decay: float = Wang2011.decay
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_number("lattice_deg", self.lattice_deg, 0.25, 10)
-        check_number("decay", self.decay, 0, MAX_DECAY)
+        _ = self._dynamic  # which checks its parameters
+
+    @cached_property
+    def _dynamic(self) -> Wang2011:
+        return Wang2011(filters=self.filters, lattice_deg=self.lattice_deg, decay=self.decay)
 
     def saliency(self, pixels: Pixels, ppd: float) -> Array:
-        rows, columns = Lattice.spaced(size_of(pixels), ppd / WORKING_PPD).shape
-        rgb = np.asarray(to_picture(pixels, (columns, rows)), np.float32) / 255
-        sites = Lattice.spaced(size_of(pixels), self.lattice_deg * ppd)
-        maps = responses(rgb, load_filters(self.filters), sites.shape)
-        return site_entropy_rate(maps, decay=self.decay)
+        return site_entropy_rate(self._dynamic.prepare(pixels, ppd).reference, decay=self.decay)

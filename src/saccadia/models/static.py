@@ -24,7 +24,7 @@ class StaticModel(Model):
     Each later fixation multiplies the suppression by `persistence`, so the gaze can return.
     """
 
-    inhibition_deg: float = 3.0
+    inhibition_deg: float = 2.0
     persistence: float = 0.9
 
     def __post_init__(self) -> None:
