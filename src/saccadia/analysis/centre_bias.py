@@ -29,7 +29,7 @@ class CentreBias:
     def __init__(self, dataset: Dataset) -> None:
         source = dataset.split("train") if "train" in dataset.splits else dataset
         self.images = frozenset(source.images)
-        self._counts = np.zeros((CELLS, CELLS), np.int32)
+        self.counts = np.zeros((CELLS, CELLS), np.int32)
         for image in source.images:
             self._count(source.scanpaths(image).values(), source.size(image), 1)
         self.grid = self._smoothed()
@@ -39,7 +39,7 @@ class CentreBias:
         if image not in self.images:
             return self
         others = copy(self)
-        others._counts = self._counts.copy()
+        others.counts = self.counts.copy()
         others._count(paths, size, -1)
         others.grid = others._smoothed()
         return others
@@ -51,14 +51,14 @@ class CentreBias:
         return np.reshape(np.log2(mass * (self.grid.size / (size[0] * size[1]))), np.shape(x))
 
     def _count(self, paths: Iterable[Scanpath], size: Size, sign: int) -> None:
-        cells = Lattice.of(self._counts, size).cell(*scored_points(paths).T)
-        np.add.at(self._counts, cells, sign)
+        cells = Lattice.of(self.counts, size).cell(*scored_points(paths).T)
+        np.add.at(self.counts, cells, sign)
 
     def _smoothed(self) -> Array:
-        if not self._counts.any():
-            return np.full(self._counts.shape, 1 / self._counts.size)
+        if not self.counts.any():
+            return np.full(self.counts.shape, 1 / self.counts.size)
         blur = reflected_gaussians((np.arange(CELLS) + 0.5) / CELLS, SIGMA, CELLS)
-        return with_uniform(blur.T @ (self._counts / self._counts.sum()) @ blur)
+        return with_uniform(blur.T @ (self.counts / self.counts.sum()) @ blur)
 
 
 def scored_points(paths: Iterable[Scanpath]) -> Array:

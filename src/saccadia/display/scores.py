@@ -30,7 +30,7 @@ _AXIS_TITLES = {
 _PANELS_ACROSS = 4
 
 
-def looks(labels: Sequence[str]) -> dict[str, dict[str, str]]:
+def looks(labels: Sequence[str]) -> dict[str, dict[str, Any]]:
     """Each row's colour and line: the references in grey, the models in colour."""
     models = [label for label in labels if label not in _REFERENCE_LOOKS]
     styles = cycle((colour, line) for line in ("-", "-.") for colour in COLOURS[:6])

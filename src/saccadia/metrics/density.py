@@ -4,6 +4,7 @@ import numpy as np
 
 from saccadia.arrays import Array, Size
 from saccadia.errors import check_number
+from saccadia.metrics.map_kernels import add_outer_products
 from saccadia.metrics.points import Fixations, pixel_centres
 
 REACH_SIGMAS = 4
@@ -25,7 +26,7 @@ def fixation_density(
         x, y = points[first : first + _POINTS_AT_ONCE].T
         across = reflected_gaussians(x / size[0], sigma_px / size[0], columns)
         down = reflected_gaussians(y / size[1], sigma_px / size[1], rows)
-        density += down.T @ (across / len(points))
+        add_outer_products(density, down / len(points), across)
     return density
 
 

@@ -15,7 +15,6 @@ from saccadia.metrics.map_kernels import covariance, overlap, survey, tally
 from saccadia.metrics.points import Fixations, pixel_centres
 
 _BLOCK = 2**14  # values whose temporaries stay in the cache
-_LARGEST = np.finfo(np.float64).max
 
 
 def auc(saliency: ArrayLike, fixations: Fixations, *, size: Size | None = None) -> float:
@@ -165,7 +164,7 @@ def _moments(grid: Array) -> tuple[float, float]:
 def _tally(values: Array, levels: Array) -> tuple[Array, Array]:
     """How many values lie below all levels and from each level to the next; how many on each."""
     within, on = np.zeros((2, len(levels) + 1), np.int64)
-    tally(values, np.concatenate([[-_LARGEST], levels, [_LARGEST]]), within, on)
+    tally(values, np.concatenate([[-np.inf], levels, [np.inf]]), within, on)
     return within, on[1:]
 
 

@@ -23,7 +23,7 @@ Sequences: TypeAlias = tuple[Array, Array]
 class Packed:
     """Path i is fixations `bounds[i]` to `bounds[i + 1]`."""
 
-    def __init__(self, paths: Iterable[Scanpath]) -> None:
+    def __init__(self, paths: Scanpath | Iterable[Scanpath]) -> None:
         self._paths = [paths] if isinstance(paths, Scanpath) else list(paths)
         try:
             xs = [path.x for path in self._paths]
@@ -51,7 +51,8 @@ class Packed:
     def timed(self) -> Array:
         """Whether each path has all its durations."""
         missing = np.concatenate([[0], np.cumsum(np.isnan(self.duration_ms))])
-        return np.diff(missing[self.bounds]) == 0
+        timed: Array = np.diff(missing[self.bounds]) == 0
+        return timed
 
 
 def _joined(arrays: list[Array]) -> Array:

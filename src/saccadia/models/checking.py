@@ -1,6 +1,7 @@
 """A check that a model keeps the contract, through its public methods alone."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -14,7 +15,7 @@ _TOLERANCE = 1e-3
 
 
 def check_model(model: object, image: ImageLike | None = None, ppd: float | None = None) -> None:
-    """Raise an `InputError` that lists each rule of the contract that `model` breaks.
+    """Raise an `InputError` that names the first rule of the contract that `model` breaks.
 
     It is tried on `image`, or on a small made-up one that is wider than it is tall.
     """
@@ -24,8 +25,8 @@ def check_model(model: object, image: ImageLike | None = None, ppd: float | None
         image = blocks.repeat(40, axis=0).repeat(40, axis=1)
     pixels = as_pixels(image)
     viewing = ForeignViewing(model, pixels, ppd_of(pixels, ppd))
-    if faults := [*_viewing_faults(viewing), *_model_faults(viewing)]:
-        raise InputError(f"the model breaks the contract: {'; '.join(faults)}")
+    if fault := next(chain(_viewing_faults(viewing), _model_faults(viewing)), None):
+        raise InputError(f"the model breaks the contract: {fault}")
 
 
 def _viewing_faults(viewing: Viewing) -> Iterator[str]:
@@ -33,7 +34,6 @@ def _viewing_faults(viewing: Viewing) -> Iterator[str]:
     first = viewing.priority_grid().copy()
     if not (first < np.inf).all():
         yield "priority() must not contain NaN or positive infinity"
-        return
     try:
         if not _sums_to_one(viewing.probability_grid()):
             yield "exp(log_density()) must sum to 1"
@@ -42,7 +42,7 @@ def _viewing_faults(viewing: Viewing) -> Iterator[str]:
     (x, y), again = (viewing.choose(np.random.default_rng(0)) for _ in range(2))
     if not _alike(first, viewing.priority_grid()):
         yield "priority() must change only with fixate() and reset()"
-    elif (x, y) != again:
+    if (x, y) != again:
         yield "choose(rng) must take all its randomness from rng"
     if not (0 <= x < viewing.size[0] and 0 <= y < viewing.size[1]):
         yield "choose(rng) must return (x, y) on the image"
@@ -54,21 +54,17 @@ def _viewing_faults(viewing: Viewing) -> Iterator[str]:
 
 
 def _model_faults(viewing: Viewing) -> Iterator[str]:
-    try:
-        paths, again = (viewing.simulate(viewers=2, fixations=4, seed=1) for _ in range(2))
-        heat, same_heat = viewing.heatmap_grid().copy(), viewing.heatmap_grid()
-    except InputError as error:
-        yield str(error)
-        return
+    paths, again = (viewing.simulate(viewers=2, fixations=4, seed=1) for _ in range(2))
     if [len(path) for path in paths] != [4, 4]:
         yield "simulate() must return one path per viewer, with the start among its fixations"
     if not all(path.on_image(viewing.size).all() for path in paths):
         yield "simulate() must stay on the image"
     if paths != again:
         yield "simulate() must give the same paths for the same seed"
+    heat = viewing.heatmap_grid().copy()
     if not _sums_to_one(heat):
         yield "heatmap() must sum to 1, with no negative value"
-    elif not _alike(heat, same_heat):
+    if not _alike(heat, viewing.heatmap_grid()):
         yield "heatmap() must be the same on every call"
 
 

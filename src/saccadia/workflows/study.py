@@ -63,7 +63,7 @@ def image_file(item: Dataset) -> Path:
 
 
 def _digest(scored: Dataset, cases: Cases) -> str:
-    digest = sha256(cases.centre_bias.grid.astype("float32").tobytes())
+    digest = sha256(cases.centre_bias.counts.tobytes())
     for image in scored.images:
         digest.update(ascii(image).encode())
         for path in scored.scanpaths(image).values():

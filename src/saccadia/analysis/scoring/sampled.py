@@ -38,7 +38,8 @@ def scanpath_values(paths: list[Scanpath], case: Case, clusters: Array) -> dict[
     if np.isnan(a.duration_ms).all() or np.isnan(b.duration_ms).all():
         del values["scanmatch_durations"], values["multimatch_duration"]
     if are_people:
-        values = {name: pairs[~np.eye(*pairs.shape, dtype=bool)] for name, pairs in values.items()}
+        others = np.eye(len(a), len(b)) == 0
+        values = {name: pairs[others] for name, pairs in values.items()}
     return values | time_delay_values(a, case, WINDOW, are_people=are_people)
 
 

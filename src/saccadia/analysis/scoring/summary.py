@@ -50,11 +50,11 @@ def summarise(
     for index, (image, rows) in enumerate(results):
         images.append(image)
         for label, row in rows.items():
-            scores = [row["scores"].get(column.name, np.nan) for column in COLUMNS]
-            values[:, labels.index(label), index] = scores
+            some = [row["scores"].get(column.name, np.nan) for column in COLUMNS]
+            values[:, labels.index(label), index] = some
             undefined.update({(label, name): pairs for name, pairs in row["undefined"].items()})
-            for statistic, some in row["histograms"].items():
-                counts[label, statistic] = np.add(counts.get((label, statistic), 0), some)
+            for statistic, bins in row["histograms"].items():
+                counts[label, statistic] = np.add(counts.get((label, statistic), 0), bins)
 
     pairs = [(a, b) for a, b in combinations(range(len(labels)), 2) if a < len(models)]
     summary, differences, per_image = [], [], {}
