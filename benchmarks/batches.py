@@ -60,11 +60,11 @@ def pictures():
 
 
 def throughput():
-    """Whole commands, start-up included, on as many photos as one worker does in some 35 s."""
+    """Whole commands, start-up included, on as many photos as one worker does in some 30 s."""
     few = folder_of(8, PHOTOS)
     run_measured(*simulate(few))  # compiles
     seconds_each = (run_measured(*simulate(few, "--workers", 1))[0] - 1) / 8
-    count = max(4, round((3.5 if QUICK else 35) / max(seconds_each, 0.05)))
+    count = max(4, round((3 if QUICK else 30) / max(seconds_each, 0.05)))
     folder = folder_of(count, PHOTOS)
     one, two = (count / run_measured(*simulate(folder, "--workers", n))[0] for n in (1, 2))
     result = f"{two / one:.2f}× ({two:.1f} and {one:.1f} images/s)"
