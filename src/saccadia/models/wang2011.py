@@ -39,17 +39,17 @@ class Wang2011(Model):
 
     name = "wang2011"
     filters: FilePath | None = None  # a file from `saccadia learn-filters`
-    working_ppd: float = WORKING_PPD
-    lattice_deg: float = 0.5
+    working_ppd: float = WORKING_PPD  # the scale at which the image is filtered
+    lattice_deg: float = 0.5  # between the sites at which responses are pooled
     stride_px: float = STRIDE_PX  # between patches, in working pixels
     signed: bool = False  # keep the responses' signs rather than their magnitudes
-    half_resolution_deg: float = HALF_RESOLUTION_DEG
+    half_resolution_deg: float = HALF_RESOLUTION_DEG  # where the eye's resolution halves
     levels: int | None = None  # of the pyramid; by default as many as the field needs
     forgetting: float = 0.7  # ε: 0 keeps nothing and 1 everything
     initial_memory: float = 0.0  # as a fraction of the reference responses
-    decay: float = DECAY
+    decay: float = DECAY  # λ: how fast the graph's edges weaken with distance
     window_deg: float = 20.0  # from the gaze to each side of the window
-    inside_probability: float = 0.9
+    inside_probability: float = 0.9  # that a saccade stays in the window
 
     def __post_init__(self) -> None:
         check_number("working_ppd", self.working_ppd, 1, MAX_WORKING_PPD)

@@ -43,7 +43,8 @@ def fit_splines(rows: int, columns: int, decay: float) -> Splines:
     coupling = np.tensordot(np.tensordot(terms, by_dy, (1, 0)), by_dx, (1, 0))
     nodes = by_dy.shape[1] * by_dx.shape[1]
     coupling = coupling.transpose(1, 3, 0, 2, 4).astype(np.float32, order="C")
-    return Splines(*map(_axis, (rows, columns), spans), coupling.reshape(2 * nodes, nodes))
+    down, across = map(_axis, (rows, columns), spans)
+    return Splines(down, across, coupling.reshape(2 * nodes, nodes))
 
 
 def _axis(sites: int, spans: int) -> Axis:

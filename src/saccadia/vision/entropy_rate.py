@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from saccadia.arrays import Array
 from saccadia.compiled import exact_kernel, in_threads, inline, kernel
 from saccadia.errors import InputError, check_number
-from saccadia.vision.distance_splines import fit_splines
+from saccadia.vision.distance_splines import Axis, fit_splines
 from saccadia.vision.lanes import LANES, full, load, log, store
 from saccadia.vision.value_knots import place_knots, refinement, sample_values
 
@@ -45,7 +45,7 @@ def site_entropy_rate(maps: ArrayLike, *, decay: float = DECAY) -> Array:
     def tabulate(start: int, stop: int) -> None:
         some = slice(start, stop)
         hats[some], tables[some] = place_knots(samples[some], knots), 0
-        _count(values[some], hats[some], *down, *across, tables[some])
+        _count(values[some], hats[some], down, across, tables[some])
         phi = np.zeros((2 * knots, 2 * knots), np.float32)
         near, sums = np.empty((2, len(coupling), knots), np.float32)
         near_by_node, sums = near.reshape(-1, 2 * knots), sums.reshape(-1, 2 * knots)
@@ -53,7 +53,7 @@ def site_entropy_rate(maps: ArrayLike, *, decay: float = DECAY) -> Array:
 
     def read(start: int, stop: int) -> None:
         sums = np.empty((columns, LANES), np.float32)
-        _read_back(values, hats, *down, *across, tables, start, stop, sums, rates)
+        _read_back(values, hats, down, across, tables, start, stop, sums, rates)
 
     in_threads(tabulate, count, at_least=1 + _SITES_PER_THREAD // (rows * columns))
     in_threads(read, rows, at_least=1 + _SITES_PER_THREAD // (count * columns))
@@ -69,7 +69,7 @@ def _unit_bands(maps: ArrayLike) -> Array:
             f"{bands.shape}; for a single map, give map[None]"
         )
     dtype = np.float32 if bands.dtype == np.float32 else np.float64
-    flat = np.require(bands, dtype, "CW").reshape(len(bands), -1)
+    flat = np.require(bands, dtype, ["C", "W"]).reshape(len(bands), -1)
     lows, highs = flat.min(axis=1), flat.max(axis=1)
     if not (np.isfinite(lows).all() and np.isfinite(highs).all()):
         raise InputError("the response maps contain NaN or infinite values")
@@ -150,16 +150,9 @@ def _hat(value: float, knots: Any, rise: Any, fall: Any) -> Any:
 
 
 @kernel
-def _count(
-    values: Array,
-    hats: Array,
-    row_bounds: Array,
-    row_shares: Array,
-    bounds: Array,
-    shares: Array,
-    tables: Array,
-) -> None:
+def _count(values: Array, hats: Array, down: Axis, across: Axis, tables: Array) -> None:
     """Add every site to its band's histogram."""
+    (row_bounds, row_shares), (bounds, shares) = down, across
     width = len(bounds) - 1
     for band in range(len(values)):
         for lane in range(0, hats.shape[2], LANES):
@@ -184,10 +177,8 @@ def _count(
 def _read_back(
     values: Array,
     hats: Array,
-    row_bounds: Array,
-    row_shares: Array,
-    bounds: Array,
-    shares: Array,
+    down: Axis,
+    across: Axis,
     tables: Array,
     start: int,
     stop: int,
@@ -195,6 +186,7 @@ def _read_back(
     rates: Array,
 ) -> None:
     """Interpolate every band's table at the sites of some rows, and add up the bands."""
+    (row_bounds, row_shares), (bounds, shares) = down, across
     width = len(bounds) - 1
     top = 0
     for row in range(start, stop):

@@ -1,8 +1,8 @@
 """Short float32 vectors for kernels whose sums must stay in registers.
 
-Inside a kernel, vectors take `+ - * /` with each other and with numbers. LLVM maps them to
-whichever registers the processor has. Nothing here checks bounds, and arrays must be contiguous
-along their last axis.
+Inside a kernel, vectors take `+ - *`, `min`, `max` and `abs`, and mix with numbers. LLVM maps them
+to whichever registers the processor has. Nothing here checks bounds, and arrays must be float32
+and contiguous along their last axis.
 """
 
 import math
@@ -10,14 +10,15 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import binding, ir
-from numba import types
-from numba.core import cgutils
+from llvmlite import ir
+from numba import config, types
+from numba.core import cgutils, codegen
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 16
+_TARGET = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 # Six vectors of this width fill twelve registers, which keeps the multipliers busy.
-WIDE_LANES = 32 if binding.get_host_cpu_features().get("avx512f") else 16
+WIDE_LANES = 32 if "+avx512f" in _TARGET else 16
 _FAST = ("fast",)
 
 
@@ -142,6 +143,5 @@ _define(operator.add, lambda builder, a, b: builder.fadd(a, b, flags=_FAST))
 _define(operator.iadd, lambda builder, a, b: builder.fadd(a, b, flags=_FAST))
 _define(operator.sub, lambda builder, a, b: builder.fsub(a, b, flags=_FAST))
 _define(operator.mul, lambda builder, a, b: builder.fmul(a, b, flags=_FAST))
-_define(operator.truediv, lambda builder, a, b: builder.fdiv(a, b))
 _define(min, _pick("<"))
 _define(max, _pick(">"))

@@ -128,7 +128,7 @@ def responses(
     spare = -lefts.size % _GROUP
     starts = np.append(3 * lefts, [0] * spare).astype(np.uintp)
     cells = np.minimum(np.arange(len(starts)) // lefts.shape[1], shape[1])
-    lines = np.require(rgb, np.float32, "CW").reshape(len(rgb), -1)
+    lines = np.require(rgb, np.float32, ["C", "W"]).reshape(len(rgb), -1)
     pooled = np.empty((len(filters), *shape), np.float32)
     arguments = lines, filters._blocks, tops, starts, cells, np.float32(1 if signed else -1)
     scale = np.float32(1 / (tops.shape[1] * lefts.shape[1]))

@@ -26,7 +26,8 @@ def sample_values(values: Array) -> Array:
     if rows * columns <= _SAMPLES:
         return values.reshape(bands, -1)
     down, across = (_places() * [[rows], [columns]]).astype(np.intp)
-    return values.reshape(bands, -1).take(down * columns + across, axis=1)
+    samples: Array = values.reshape(bands, -1).take(down * columns + across, axis=1)
+    return samples
 
 
 def refinement(samples: Array) -> int:
