@@ -61,7 +61,7 @@ class Raj2005(Model):
         check_number("alpha", self.alpha, 0.001, 10)
         check_number("half_resolution_deg", self.half_resolution_deg, 0.01, 1000)
         for name in "dark_light_cd_m2", "peak_cd_m2", "mean_cd_m2":
-            check_number(name, getattr(self, name), 1e-6, 1e9)
+            check_number(name, getattr(self, name), 0.001, 1e6)
 
     def prepare(self, pixels: Pixels, ppd: float) -> "SceneViewing":
         return SceneViewing(self, pixels, ppd)

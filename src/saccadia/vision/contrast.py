@@ -12,6 +12,7 @@ from saccadia.decoding import check_pixel_count
 from saccadia.errors import check_number
 from saccadia.images import LinearImage, Pixels, decode_srgb, opaque, size_of, white_of
 from saccadia.lattice import Lattice
+from saccadia.vision.lanes import LANES, full, load, store
 
 PATCH_DEG = 32 / 60
 DARK_LIGHT_CD_M2 = 1.0
@@ -93,13 +94,16 @@ def patch_moments(light: Array, shape: tuple[int, int], radius_px: float) -> Arr
     """(2, rows, columns): the weighted mean (Eq. 7) and variance of the patch at each site."""
     lattice = Lattice(size_of(light), shape)
     window = raised_cosine(max(radius_px, 1.0))
-    padded = np.pad(np.ascontiguousarray(light, np.float32), len(window) // 2, "symmetric")
+    half, spare = len(window) // 2, -len(window) % LANES
+    window = np.pad(window, [(0, 0), (0, spare)])
+    margins = [(half, half), (half, half + spare)]
+    padded = np.pad(np.ascontiguousarray(light, np.float32), margins, "symmetric")
     tops, lefts = (np.rint(centres).astype(np.intp) for centres in (lattice.y, lattice.x))
     moments = np.empty((2, *shape), np.float32)
     in_threads(
         lambda start, stop: _moments(padded, window, tops, lefts, start, stop, moments),
         shape[0],
-        at_least=1 + 2**21 // (shape[1] * window.size),
+        at_least=1 + 2**22 // (shape[1] * window.size),
     )
     return moments
 
@@ -153,16 +157,21 @@ def _weigh(values: Array, table: Array, peak: float, light: Array) -> None:
 def _moments(
     padded: Array, window: Array, tops: Array, lefts: Array, start: int, stop: int, moments: Array
 ) -> None:
-    side = len(window)
+    side, sums = len(window), np.empty((2, LANES), np.float32)
     for i in range(start, stop):
-        for j, left in enumerate(lefts):
+        for j in range(len(lefts)):
+            top, left = tops[i], lefts[j]
             # Sums are taken from the central pixel, which keeps a flat patch's variance at zero.
-            base = padded[tops[i] + side // 2, left + side // 2]
+            base = padded[top + side // 2, left + side // 2]
+            means = squares = full(0)
+            for column in range(0, side, LANES):
+                for row in range(side):
+                    step = load(padded, (top + row, left + column)) - base
+                    weighted = load(window, (row, column)) * step
+                    means, squares = means + weighted, squares + weighted * step
+            store(sums, (0, 0), means)
+            store(sums, (1, 0), squares)
             mean = square = np.float32(0)
-            for row in range(side):
-                line, weights = padded[tops[i] + row, left:], window[row]
-                for column in range(side):
-                    step = line[column] - base
-                    mean += weights[column] * step
-                    square += weights[column] * step * step
+            for lane in range(LANES):
+                mean, square = mean + sums[0, lane], square + sums[1, lane]
             moments[0, i, j], moments[1, i, j] = base + mean, square - mean * mean

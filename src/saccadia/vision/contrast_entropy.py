@@ -16,14 +16,15 @@ from saccadia.compiled import in_threads, inline, kernel
 from saccadia.vision.lanes import LANES, full, load, log, store
 
 # Sites are taken in tiles of _TILE_ROWS by LANES. A lane multiplies the factors in its column of a
-# tile, and the bound on a factor keeps that product within the range of float32.
+# tile, few enough for the range of float32.
 _TILE_ROWS = 8
-_LEAST_FACTOR = 2.0**-31
 
 # The pruned search measures lengths by the mean eccentricity of the uncertain sites. Its first pass
 # has this spacing, and it takes gain to fall by at most _SLACK × length² on the way from a peak.
 _FIRST_STEP = 0.5
 _SLACK = 0.5
+_SPARSE = 0.4  # with a smaller share of uncertain sites than this, it looks harder
+_FEW_SITES = 1024  # up to this many, pruning saves nothing
 
 
 def likeliest_contrast(contrast: Any, eccentricity_deg: Any, k: float) -> Any:
@@ -82,9 +83,14 @@ class GainSearch:
 
     def likely_gains(self, eccentricity_deg: Array, contrast: Array) -> Array:
         """`gains` on a coarse lattice and around its peaks, and -1 elsewhere."""
-        typical_deg = _set_terms(eccentricity_deg, contrast, self._k, self._sigma_0, *self._terms)
+        if contrast.size <= _FEW_SITES:
+            return self.gains(eccentricity_deg, contrast)
+        typical_deg, density = _set_terms(
+            eccentricity_deg, contrast, self._k, self._sigma_0, *self._terms
+        )
         gains = np.full(self._shape, -1, np.float32)
-        _likely_gains(self._terms, typical_deg / self._cell_deg, gains)
+        deviations = eccentricity_deg * contrast
+        _likely_gains(self._terms, typical_deg / self._cell_deg, density, deviations, gains)
         return gains
 
 
@@ -99,14 +105,14 @@ def _aligned(count: int, value: float) -> Array:
 def _set_terms(
     eccentricity: Array,
     contrast: Array,
-    k: float,
-    sigma_0: float,
+    k: np.float32,
+    sigma_0: np.float32,
     floor: Array,
     slope: Array,
     spread: Array,
     reach: Array,
-) -> float:
-    """Fill `floor`, `slope` and `reach`; return the mean eccentricity of the uncertain sites."""
+) -> tuple[float, float]:
+    """Fill `floor`, `slope`, `reach`; return the uncertain sites' mean eccentricity and share."""
     rows, columns = eccentricity.shape
     tiles, one = reach.shape[1] - 1, np.float32(1)
     reach[:] = 0
@@ -118,7 +124,7 @@ def _set_terms(
             for column in range(tile * LANES, min(columns, (tile + 1) * LANES)):
                 blur, scaled = k * eccentricity[row, column], contrast[row, column] / sigma_0
                 share = one / (one + (blur * scaled) ** 2)
-                floor[at] = max(share, np.float32(_LEAST_FACTOR))
+                floor[at] = share
                 slope[at] = share * (scaled * (one + blur)) ** 2
                 if share < one:
                     reach[band, tile] = max(reach[band, tile], (blur / (one + blur)) ** 2)
@@ -126,7 +132,7 @@ def _set_terms(
                 weighted += (one - share) * eccentricity[row, column]
                 at += 1
             reach[band, tiles] = max(reach[band, tiles], reach[band, tile])
-    return weighted / total if weighted > 0 else 1e6
+    return weighted / total if weighted > 0 else 1e6, total / eccentricity.size
 
 
 @inline
@@ -184,8 +190,20 @@ def _all_gains(terms: tuple[Array, ...], start: int, stop: int, gains: Array) ->
                 gains[row + 1, column] = _bits(lower, scratch)
 
 
+@inline
+def _peak_of_block(grid: Array, top: int, left: int, side: int) -> tuple[int, int]:
+    y, x = top, left
+    for row in range(top, min(top + side, grid.shape[0])):
+        for column in range(left, min(left + side, grid.shape[1])):
+            if grid[row, column] > grid[y, x]:
+                y, x = row, column
+    return y, x
+
+
 @kernel
-def _likely_gains(terms: tuple[Array, ...], typical: float, gains: Array) -> None:
+def _likely_gains(
+    terms: tuple[Array, ...], typical: float, density: float, deviations: Array, gains: Array
+) -> None:
     """Try a coarse lattice; then, at ever shorter steps, the neighbours of the best contenders."""
     rows, columns = gains.shape
     scratch = np.empty(LANES, np.float32)
@@ -194,6 +212,8 @@ def _likely_gains(terms: tuple[Array, ...], typical: float, gains: Array) -> Non
 
     def attempt(row: int, column: int) -> None:
         nonlocal count, best
+        if not (0 <= row < rows and 0 <= column < columns and gains[row, column] < 0):
+            return
         gain = _bits(_log_ratios(terms, gains.shape, row, column)[0], scratch)
         gains[row, column] = waiting[count] = gain
         tried[count, 0], tried[count, 1] = row, column
@@ -205,8 +225,15 @@ def _likely_gains(terms: tuple[Array, ...], typical: float, gains: Array) -> Non
     for row in range((rows - 1) % step // 2, rows, step):
         for column in range((columns - 1) % step // 2, columns, step):
             attempt(row, column)
+    slack = _SLACK
+    if density < _SPARSE:  # lone features make sharp peaks: try each block's least certain site
+        slack, contenders = 4 * slack, 4 * contenders
+        for top in range(0, rows, step):
+            for left in range(0, columns, step):
+                y, x = _peak_of_block(deviations, top, left, step)
+                attempt(y, x)
     while step > 1:
-        contending, step = 1 - _SLACK * (step / typical) ** 2, (step + 1) // 2
+        contending, step = 1 - slack * (step / typical) ** 2, (step + 1) // 2
         for index in range(count):
             waiting[index] = gains[tried[index, 0], tried[index, 1]]
         for _ in range(contenders):
@@ -216,5 +243,4 @@ def _likely_gains(terms: tuple[Array, ...], typical: float, gains: Array) -> Non
             y, x, waiting[leader] = tried[leader, 0], tried[leader, 1], -1
             for row in range(y - step, y + step + 1, step):
                 for column in range(x - step, x + step + 1, step):
-                    if 0 <= row < rows and 0 <= column < columns and gains[row, column] < 0:
-                        attempt(row, column)
+                    attempt(row, column)

@@ -99,7 +99,7 @@ class BlurLevels:
     def reconstruct(self, points: Array) -> Array:
         """Each pixel as it looked from the nearest of `points`, which are (x, y) in pixels."""
         images, result = self.images, np.empty(self.light.shape, np.float32)
-        points = np.unique(points, axis=0).astype(np.float32)
+        points = np.unique(points, axis=0).clip(-1e9, 1e9).astype(np.float32)
         scale = np.float32(self.half_resolution_deg * self.ppd), np.float32(self._resolution_step)
         in_threads(
             lambda start, stop: _reconstruct(images, points, *scale, start, stop, result),
@@ -146,7 +146,13 @@ def evaluate(table: Array, level: Array, weight: Array, sites: Array) -> Array:
 
 @kernel
 def _reconstruct(
-    images: Array, points: Array, half_px: float, step: float, start: int, stop: int, result: Array
+    images: Array,
+    points: Array,
+    half_px: np.float32,
+    step: np.float32,
+    start: int,
+    stop: int,
+    result: Array,
 ) -> None:
     count, _, width = images.shape
     for row in range(start, stop):
