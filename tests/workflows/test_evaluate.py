@@ -9,10 +9,11 @@ from literal.outside_models import Nearby, write_dataset
 from PIL import Image
 from polars.testing import assert_frame_equal
 
-from saccadia import InputError, InputWarning, Scanpath, load_model, metrics, read_image
+from saccadia import InputError, InputWarning, Model, Scanpath, load_model, metrics, read_image
 from saccadia.analysis.scoring.protocol import image_seed
 from saccadia.data import load_dataset, to_table, write_fixations
 from saccadia.display.scores import plot_scores, text_tables
+from saccadia.scanpath import GAP_MS
 from saccadia.workflows.evaluate import OUTPUTS, evaluate
 from saccadia.workflows.given import FixationTable
 
@@ -84,6 +85,21 @@ def test_samples_leave_out_the_start_and_use_the_images_own_seed(folder, scored)
     row = scored.per_image.filter(image="2.png", model="Nearby")
     assert row["scanpaths_stde"].item() == pytest.approx(expected)
     assert len({*seeds, image_seed(1, "2.png")}) == 3
+
+
+def test_a_model_with_durations_looks_for_as_long_as_people_did(folder):
+    class Steady(Model):
+        has_durations = True
+
+        def prepare(self, pixels, ppd):
+            viewing = load_model("center").prepare(pixels, ppd)
+            viewing.duration = lambda rng: 300 - GAP_MS
+            return viewing
+
+    for options, fixations in ({}, 3), ({"seconds": 2}, 6):  # people looked for about 1 s
+        evaluation = evaluate(folder, Steady(), tables=["scanpaths", "saccades"], **options)
+        assert means(evaluation, "Steady", "saccades")["fixations"] == fixations
+        assert 0 < means(evaluation, "Steady", "scanpaths")["scanmatch_durations"] < 1
 
 
 def test_no_viewer_is_scored_on_their_own_fixations(tmp_path):
@@ -169,6 +185,7 @@ def test_the_command_writes_resumes_and_survives_bad_images(run, folder, scored,
     second = run(*command, "--workers", 1)
     assert second.status == 0 and "3 of 4 are already done" in second.err
     assert all((out / name).stat().st_size for name in OUTPUTS)
+    assert "centre bias rests on few images (4)" in second.err
     assert "Next fixation" in second.out and "reach_px=99 − " in second.out
     summary = pl.read_csv(out / "summary.csv")
     assert_frame_equal(

@@ -14,6 +14,7 @@ from saccadia.geometry import DEFAULT_SPAN_DEG
 from saccadia.workflows.batch import Batch
 
 RECORD = "run.json"
+FEW_IMAGES = 10
 _log = logging.getLogger(__name__)
 
 
@@ -36,6 +37,10 @@ class Study:
         if whole.ppd is None:
             _log.info("No geometry given: each longer side spans %g°; see --ppd.", DEFAULT_SPAN_DEG)
         cases = Cases(whole, scored, protocol)
+        if (count := len(cases.centre_bias.images)) < FEW_IMAGES:
+            _log.info(
+                "The centre bias rests on few images (%d), which inflates any gain over it.", count
+            )
         settings = {
             "dataset": whole.name,
             "split": split,

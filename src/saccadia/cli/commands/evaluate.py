@@ -10,7 +10,7 @@ from saccadia.cli import options, scoring
 
 def command(
     dataset: scoring.DatasetPath,
-    more_models: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,
+    more_models: Annotated[list[str] | None, Argument(hidden=True, metavar="--model M")] = None,
     models: Annotated[
         list[str] | None,
         Option(
