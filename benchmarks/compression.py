@@ -34,7 +34,7 @@ CRF = 35
 # The photos are JPEGs. Cropping moves their blocks, which would flatter one plain quality.
 CROP = 4
 PEOPLE = "people"
-COVERAGES = {DEFAULT_MODEL: compression.DEFAULT_COVERAGE, "center": 0.95, PEOPLE: 0.95}
+COVERAGES = {DEFAULT_MODEL: compression.DEFAULT_COVERAGE, "center": 0.99, PEOPLE: 0.95}
 
 
 @dataclass

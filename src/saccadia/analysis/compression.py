@@ -17,7 +17,7 @@ from saccadia.vision.foveation import foveate, relative_resolution
 
 MAX_SIDE_PX = {"jpeg": 65_500, "webp": 16_383}
 DEFAULT_QUALITY = 80
-DEFAULT_COVERAGE = 0.9
+DEFAULT_COVERAGE = 0.95
 QP_PER_HALVING = 2.0
 QP_OFFSETS = range(0, 16, 2)  # eight, which is as many as AV1 allows in a frame
 

@@ -12,7 +12,7 @@ def command(
     quality: Annotated[int, Option(help="The encoder's quality, from 1 to 100.")] = 80,
     coverage: Annotated[
         float, Option(help="Share of the predicted fixations that stays sharp; less saves more.")
-    ] = 0.9,
+    ] = 0.95,
     quality_map: Annotated[
         Path | None,
         Option(
