@@ -78,7 +78,7 @@ def foveate(
     peak = check_number("cutoff_cpd", cutoff_cpd, 0.001, 1e6) / (ppd / 2)
     given = np.asarray(pixels)
     values = np.atleast_3d(given.astype(np.float32) if given.dtype == np.float16 else given)
-    seen = np.empty(values.shape, values.dtype)
+    seen: Array = np.empty(values.shape, values.dtype)
     if has_alpha(values) and not 0 < values[..., -1].min() == values[..., -1].max():
         weighted = np.empty(values.shape, np.promote_types(values.dtype, np.float32))
         channels = (0,) * values.shape[2]
