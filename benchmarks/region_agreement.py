@@ -53,7 +53,7 @@ def summary(per_image):
     return {
         "correlation": round(mean, 3),
         "interval": [round(low, 3), round(high, 3)],
-        "error_points": round(error.mean(), 2),
+        "error_points": round(float(error.mean()), 2),
         "top_hits": round(top.sum()),
     }
 
@@ -71,7 +71,9 @@ def measure(folder, kind, source, seconds, names, earlier):
     models = dict(earlier.get(source, {}))
     for name in names:
         options = {"model": load_model(name), "seconds": seconds}
-        models[name] = summary([agreement(view(i, **options), people[i]) for i in people])
+        # A seed per image, or every image would share one pattern of sampling noise.
+        ours = [view(image, seed=seed, **options) for seed, image in enumerate(people)]
+        models[name] = summary(list(map(agreement, ours, people.values())))
         print(source, name, models[name], flush=True)
     return {
         "kind": kind,

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import polars as pl
 import pytest
+from PIL import Image
 from toy_models import Ink, UntimedInk, page
 
 import saccadia as sc
@@ -37,6 +38,13 @@ def test_removing_a_rival_raises_a_regions_share():
     row = result.differences().filter(**logo).row(0, named=True)
     assert (row["image"], row["less_image"]) == ("b.png", "a.png")
     assert 0.4 < row["low"] < row["value"] < row["high"] < 0.6
+
+
+def test_images_in_memory_are_numbered():
+    pixels = PAGES["a.png"]
+    for images, count in (pixels, 1), ([pixels / 255, Image.fromarray(pixels)], 2):
+        versions = compare(images, model=Ink(), viewers=1).versions
+        assert [version.name for version in versions] == ["image 1", "image 2"][:count]
 
 
 def test_a_version_does_not_differ_from_itself():

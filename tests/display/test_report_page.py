@@ -126,7 +126,6 @@ def test_drawing_moving_and_saving_regions(show, tmp_path):
     options = {"model": Ink(), "viewers": 20}
     tab = show(compare(PAGES, **options))
     assert tab.is_visible("#no-regions")
-    tab.click("#box")
     drag(tab, 0, (620, 380), (460, 220))
     tab.keyboard.type("Buy now")
     assert "Buy now gets less attention in B than in A" in tab.inner_text("#findings")
@@ -164,6 +163,16 @@ def test_regions_by_keyboard(show):
     tab.focus(".area[aria-pressed=true] >> nth=0")
     tab.keyboard.press("Delete")
     assert saved_regions(tab) == dict.fromkeys(PAGES, LOGO)
+
+
+def test_a_deleted_region_comes_back(show):
+    tab = show(compare(PAGES, LOGO, model=Ink(), viewers=3))
+    for _ in range(2):
+        tab.mouse.click(*spot(tab, 1, 100, 120))
+        tab.click("#remove")
+        assert tab.is_visible("#no-regions")
+        tab.keyboard.press("Control+z")
+        assert saved_regions(tab) == dict.fromkeys(PAGES, LOGO)
 
 
 def test_a_phone_draws_by_touch_and_never_scrolls_sideways(show):

@@ -6,8 +6,10 @@ import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeAlias
+from os import PathLike
+from typing import Any, TypeAlias, cast
 
+import numpy as np
 import polars as pl
 
 from saccadia.analysis.attention import Looks, measure_region
@@ -35,7 +37,7 @@ MAX_LOOKS = 2_000_000
 PEOPLE = "people"
 DEFAULT_SECONDS = 5.0
 
-ImagesLike: TypeAlias = FilePath | Iterable[FilePath] | Mapping[str, ImageLike]
+ImagesLike: TypeAlias = ImageLike | Iterable[ImageLike] | Mapping[str, ImageLike]
 _log = logging.getLogger(__name__)
 _ESTIMATE = {"value": float, "low": float, "high": float, "viewers": int}
 
@@ -138,16 +140,16 @@ def compare(
     includes_start: bool | None = None,
     screen: str | None = None,
     ppd: float | None = None,
-    viewers: int | None = None,
+    viewers: int = 200,
     seconds: float | None = None,
     within_s: float = 3.0,
     seed: int = 0,
 ) -> Comparison:
-    """Measure `regions` on files and folders of images, or on a mapping from names to images.
+    """Measure `regions` on images, folders of them, or a mapping from names to images.
 
     `people` (a fixation table or a data set) take the default model's place; give `model` too for
-    both. Viewers look at each screen for `seconds`: 5, or as long as the people did. There are 200
-    of them, or 30 of a model without durations. `within_s` is the deadline for being seen.
+    both. Viewers look at each screen for `seconds`: 5, or as long as the people did.
+    `within_s` is the deadline for being seen.
     """
     check_number("within_s", within_s, 0, MAX_SECONDS, above=True)
     if seconds is not None:
@@ -166,11 +168,8 @@ def compare(
         _log.info(recorded.faults)
     if not timed:
         _log.info("Without durations, time is counted in fixations.")
-    per_second = 1000 if timed else FIXATIONS_PER_S
-    allowed_s = math.inf if seconds is None else seconds
+    allowed = math.inf if seconds is None else _on_clock(seconds, timed)
     seconds = seconds or (recorded.seconds(layouts, timed) if recorded else DEFAULT_SECONDS)
-    if viewers is None:
-        viewers = 200 if model and model.has_durations else 30
     _check_size(versions, check_count("viewers", viewers, 1, MAX_VIEWERS) if model else 0, seconds)
     panels = []
     for version in track(versions, "Viewing"):
@@ -182,7 +181,7 @@ def compare(
                 screen=screen,
                 viewers=viewers,
                 seconds=seconds + (0 if with_start else 1 / FIXATIONS_PER_S) if timed else None,
-                fixations=None if timed else 1 + _fixations_in(seconds),
+                fixations=None if timed else 1 + _on_clock(seconds, timed),
                 seed=seed,
                 heatmap=False,
             ).paths
@@ -190,14 +189,14 @@ def compare(
             looks = Looks.of(named, timed=timed, includes_start=with_start)
             panels.append(Panel(version, model.name, looks))
         if recorded:
-            until = allowed_s * per_second * version.layout.screens
+            until = allowed * version.layout.screens
             named = list(recorded.paths[version.name].items())
             looks = Looks.of(named, timed=timed, includes_start=with_start, until=until)
             panels.append(Panel(version, PEOPLE, looks))
     return Comparison(
         panels=panels,
         timed=timed,
-        within=within_s * per_second if timed else _fixations_in(within_s),
+        within=_on_clock(within_s, timed),
         seconds=seconds,
         screen=screen,
         seed=seed,
@@ -209,7 +208,7 @@ def compare(
 def _read_versions(
     images: ImagesLike, regions: RegionsLike, screen: str | None, ppd: float | None
 ) -> list[Version]:
-    named = images if isinstance(images, Mapping) else find_images(images)
+    named = _named(images)
     check_count("the number of images in one comparison", len(named), 1, MAX_IMAGES)
     versions: list[Version] = []
     for name, own_regions in read_regions(regions, list(named)).items():
@@ -237,8 +236,20 @@ def _read_versions(
     return versions
 
 
-def _fixations_in(seconds: float) -> int:
-    return max(1, round(FIXATIONS_PER_S * seconds))
+def _named(images: ImagesLike) -> Mapping[str, ImageLike]:
+    """Files go by their own names, and images in memory by their numbers."""
+    if isinstance(images, Mapping):
+        return images
+    is_one = isinstance(images, str | np.ndarray) or not isinstance(images, Iterable)
+    several: list[Any] = [images] if is_one else list(cast(Iterable[Any], images))
+    if all(isinstance(image, str | PathLike) for image in several):
+        return find_images(several)
+    return {f"image {number}": image for number, image in enumerate(several, 1)}
+
+
+def _on_clock(seconds: float, timed: bool) -> int:
+    """Seconds as milliseconds, or as fixations."""
+    return max(1, round(seconds * (1000 if timed else FIXATIONS_PER_S)))
 
 
 def _check_size(versions: list[Version], viewers: int, seconds: float) -> None:

@@ -1,6 +1,8 @@
 """A scanpath as an animated GIF or WebP."""
 
 import math
+from itertools import chain, groupby
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +22,7 @@ MAX_SIDE = 4096
 MAX_FRAMES = 500
 _FRAME_MS = (20, 60_000)  # what both formats can hold, and browsers will honour
 _FINAL_PAUSE_MS = 1200
+_PALETTE_SAMPLES = 20_000
 
 
 def animate_scanpath(
@@ -47,20 +50,25 @@ def animate_scanpath(
         raise InputError(f"the frames would pass {MAX_PIXELS:,} pixels; choose a smaller side")
     page, small = shrink(pixels, path, scale)
     rows = min(page.height, math.ceil(scale * layout.screen_height))
-    page_pixels, frames = np.asarray(page), []
+    page_pixels = np.asarray(page)
+    frames: list[tuple[int, Image.Image]] = []
+    screen_top = 0
     for count, y in enumerate(path.y, 1):
-        top = min(int(scale * layout.tops[int(y // layout.screen_height)]), page.height - rows)
+        if not 0 <= y - screen_top < layout.screen_height:  # the last two screens may overlap
+            screen_top = layout.tops[int(y // layout.screen_height)]
+        top = min(int(scale * screen_top), page.height - rows)
         so_far = Scanpath(small.x, small.y - top, small.duration_ms)[:count]
         view: Pixels = page_pixels[top : top + rows]
         if foveated:
             gaze = np.clip(so_far.xy[-1], 0, np.subtract(size_of(view), 1))
             view = foveate(view, gaze, scale * layout.ppd)
-        frames.append(draw_scanpath(view, so_far))
+        frames.append((top, draw_scanpath(view, so_far)))
     durations = np.clip(
         np.nan_to_num(path.duration_ms, nan=TYPICAL_DURATION_MS) + GAP_MS, *_FRAME_MS
     )
     durations[-1] += _FINAL_PAUSE_MS
-    first, *others = _in_one_palette(frames) if is_gif else frames
+    runs = [[frame for _, frame in run] for _, run in groupby(frames, itemgetter(0))]
+    first, *others = chain.from_iterable(map(_in_one_palette, runs) if is_gif else runs)
     encoding = {"optimize": False} if is_gif else {"quality": 85, "method": 1}
     timing = {"duration": durations.round(-1).astype(int).tolist(), "loop": 0}
     with atomic(out) as partial:
@@ -83,8 +91,8 @@ def shrink(pixels: Pixels, path: Scanpath, scale: float) -> tuple[Image.Image, S
 
 
 def _in_one_palette(frames: list[Image.Image]) -> list[Image.Image]:
-    """Frames in shared colours, so that what stands still does not flicker."""
-    some = frames[:: -max(1, len(frames) // 8)]
-    sample = Image.fromarray(np.concatenate([np.asarray(frame)[::4, ::4] for frame in some]))
-    palette = sample.quantize(method=Image.Quantize.FASTOCTREE)
+    """Frames of one screen in shared colours, so that what stands still does not flicker."""
+    step = max(1, math.isqrt(frames[-1].width * frames[-1].height // _PALETTE_SAMPLES))
+    sample = Image.fromarray(np.asarray(frames[-1])[::step, ::step])
+    palette = sample.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=500)
     return [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]

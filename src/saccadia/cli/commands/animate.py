@@ -14,9 +14,7 @@ def command(
         bool, Option("--foveated", help="Blur each frame as the eye resolves it.")
     ] = False,
     side: Annotated[int, Option(help="Most pixels along a frame's longer side.")] = 960,
-    screen: Annotated[
-        str | None, Option(help="desktop, laptop or phone: the image fills that screen's width.")
-    ] = None,
+    screen: options.ScreenPreset = None,
     ppd: options.Ppd = None,
     people: Annotated[
         Path | None, Option(metavar="TABLE", help="Take the scanpath from this fixation table.")
@@ -26,12 +24,8 @@ def command(
     ] = None,
     model: options.ModelName = None,
     settings: options.Settings = None,
-    fixations: Annotated[
-        int | None, Option(help="Fixations per screen, the start included. 9 by default.")
-    ] = None,
-    seconds: Annotated[
-        float | None, Option(help="Viewing time instead of --fixations, for lite and deep.")
-    ] = None,
+    fixations: options.Fixations = None,
+    seconds: options.Seconds = None,
     temperature: options.Temperature = 1.0,
     seed: options.Seed = 0,
 ) -> None:

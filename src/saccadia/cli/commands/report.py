@@ -17,9 +17,7 @@ def command(
         Path | None, Option(metavar="FILE", help="Also write the measures and differences as CSV.")
     ] = None,
     title: Annotated[str | None, Option(help="The page's heading.")] = None,
-    screen: Annotated[
-        str | None, Option(help="desktop, laptop or phone: the image fills that screen's width.")
-    ] = None,
+    screen: options.ScreenPreset = None,
     ppd: options.Ppd = None,
     seconds: Annotated[
         float | None, Option(help="Viewing time per screen: 5, or as long as the people looked.")
@@ -37,9 +35,7 @@ def command(
     ] = None,
     model: options.ModelName = None,
     settings: options.Settings = None,
-    viewers: Annotated[
-        int | None, Option(help="Simulated viewers: 200, or 30 of a model without durations.")
-    ] = None,
+    viewers: options.Viewers = 200,
     seed: options.Seed = 0,
 ) -> None:
     """Write one page that shows what gets noticed, and which version does better."""

@@ -4,7 +4,7 @@ const TIME_PER_MS = data.timed ? 1 : 0.002; // without durations, two fixations 
 const HINTS = {
   box: "Drag across a picture.",
   outline: "Click each corner, then the first one again.",
-  null: "Draw a region, or select one to move, reshape or rename it.",
+  null: "Draw a region on a picture, or select one to move, reshape or rename it.",
 };
 
 let playing = null; // the animation frame to come
@@ -46,6 +46,7 @@ function drawRegionControls() {
   $("#hint").textContent = HINTS[state.tool];
   $("#hint").hidden = editing;
   $("#tools").dataset.mode = editing ? "editing" : state.tool ? "drawing" : "idle";
+  $("#undo").hidden = steps.length < 2;
   $("#editor").hidden = !editing;
   if ($("#name").value.trim() !== state.selected) $("#name").value = state.selected ?? "";
   $("#name").setCustomValidity("");
@@ -114,6 +115,16 @@ $("#remove").onclick = () => removeRegion(state.selected);
 $("#together").parentElement.hidden = versions.length < 2;
 $("#show-regions").onchange = $("#done").onclick = stopEditing;
 addEventListener("keydown", ({ key }) => key === "Escape" && stopEditing());
+$("#undo").onclick = undo;
+addEventListener("keydown", ({ key, ctrlKey, metaKey, target }) => {
+  if (key === "z" && (ctrlKey || metaKey) && target.type !== "text") undo();
+});
+// In a notebook's frame, following the link would load the notebook itself.
+$("header a").onclick = (event) => {
+  event.preventDefault();
+  $("#trust").focus();
+  $("#trust").scrollIntoView();
+};
 $("#large").onchange = ({ target }) => $("#pictures").classList.toggle("large", target.checked);
 
 $("#within").value = data.timed ? data.within / 1000 : data.within;

@@ -67,6 +67,7 @@ async function drawBox(panel, down) {
   const drawn = await drag(panel, down, (to) => {
     const box = boxBetween(from, to);
     outline = { panel, points: [...box, box[0]] };
+    panel.grabbed = true;
     drawRegions(panel);
   });
   if (!drawn || !outline) return;
@@ -92,10 +93,12 @@ function closeOutline() {
 
 function press(panel, event) {
   if (event.button || state.tool === "outline") return;
-  if (state.tool === "box") return drawBox(panel, event);
   const { key, corner } = event.target.dataset;
+  const isBlank = key === undefined && corner === undefined;
+  if (state.tool === "box" || (isBlank && event.pointerType === "mouse"))
+    return drawBox(panel, event);
   const scrolls = event.pointerType === "touch" && key !== state.selected;
-  if (corner === undefined && (key === undefined || scrolls)) return;
+  if (isBlank || (scrolls && corner === undefined)) return;
   selectRegion(key ?? state.selected);
   const { version, parts } = panel;
   const [{ points }, from] = [regionOf(version, state.selected), pointOf(panel, event)];
@@ -130,7 +133,7 @@ function type({ version }, event) {
 for (const panel of panels) {
   const { stage } = panel.parts;
   stage.addEventListener("pointerdown", (event) => {
-    panel.grabbed = state.tool === "box"; // so that the click which ends a drag selects nothing
+    panel.grabbed = false; // once it is true, the click that ends the drag selects nothing
     press(panel, event);
   });
   stage.addEventListener("click", (event) => tap(panel, event));

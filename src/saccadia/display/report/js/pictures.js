@@ -28,7 +28,8 @@ function buildPicture(panel) {
   panel.parts = { images, map, fovea, marks, regions, stage, scroller, notes };
 
   const kind = panel.recorded ? "recorded viewer" : "simulated viewer";
-  const screens = tiles.length > 1 ? ` · ${tiles.length} screens, one at a time` : "";
+  const pace = panel.recorded ? "" : ", one at a time";
+  const screens = tiles.length > 1 ? ` · ${tiles.length} screens${pace}` : "";
   const caption = html(
     "figcaption",
     {},

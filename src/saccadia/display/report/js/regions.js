@@ -23,7 +23,26 @@ function differencesOf([a, b], name) {
   );
 }
 
+// The regions after each change, for undoing. Changes in quick succession count as one.
+const PAUSE_MS = 500;
+const snapshot = (time) => ({
+  time,
+  lists: versions.map(({ regions }) => regions.map((r) => ({ ...r }))),
+});
+const steps = [snapshot(-Infinity)];
+
+function undo() {
+  if (steps.length < 2) return;
+  const [{ lists }] = steps.splice(-2);
+  versions.forEach((version, index) => (version.regions = lists[index]));
+  steps.push(snapshot(-Infinity));
+  Object.assign(state, { selected: null, unsaved: true });
+  announce("regions");
+}
+
 function regionsChanged() {
+  if (performance.now() - steps.at(-1).time < PAUSE_MS) steps.pop();
+  steps.push(snapshot(performance.now()));
   state.unsaved = true;
   announce("regions");
 }

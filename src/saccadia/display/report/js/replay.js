@@ -54,7 +54,12 @@ function drawReplay(panel) {
   const { width, height, screenHeight, tiles, rings } = version;
   const begun = looksSoFar(panel);
   const gaze = begun.at(-1) ?? { x: width / 2, y: screenHeight / 2 };
-  const screen = Math.min(Math.floor(gaze.y / screenHeight), tiles.length - 1);
+  // The last two screens may overlap, so the page scrolls only when the gaze leaves the screen.
+  const shows = (screen, y) => y >= tiles[screen].top && y < tiles[screen].top + screenHeight;
+  const screen = begun.reduce(
+    (now, { y }) => (shows(now, y) ? now : Math.floor(y / screenHeight)),
+    0,
+  );
   const [top, image] = [tiles[screen].top, parts.images[screen]];
   const key = `${state.viewer} ${begun.length}`;
   if (panel.replayed === key || !image.naturalWidth) return;

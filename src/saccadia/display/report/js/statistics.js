@@ -39,11 +39,12 @@ function differenceOf(a, b) {
 function measureRegion(looks, points, within) {
   const { viewer, x, y, onset, length } = looks;
   const [total, dwell, visits] = [0, 0, 0].map(() => new Float64Array(looks.viewers.length));
+  const [, top, , bottom] = boundsOf(points);
   const first = [];
   let wasInside = false;
   for (let look = 0; look < viewer.length; look++) {
     const who = viewer[look];
-    const inside = contains(points, x[look], y[look]);
+    const inside = y[look] >= top && y[look] < bottom && contains(points, x[look], y[look]);
     total[who] += length[look];
     if (inside) {
       if (!visits[who]) first.push(onset[look]);
