@@ -46,7 +46,7 @@ def plot_amplitudes(results: pl.DataFrame) -> "Figure":
     for model in HUMAN, WANG:
         rows = results.filter(model=model, measure="amplitude_share")
         within = results.filter(model=model, measure="within_window")["mean"][0] or 0
-        label = f"{model}: {within:.0%} within {WINDOW_DEG:g}°"
+        label = f"{model}: {within:.1%} within {WINDOW_DEG:g}°"
         panel.stairs(
             rows["mean"], range(len(rows) + 1), label=label, linewidth=1.4, **_LOOKS[model]
         )
