@@ -11,7 +11,6 @@ from saccadia.analysis.accuracy import FIGURES, measured_accuracy
 from saccadia.analysis.comparison import compare
 from saccadia.analysis.regions import Region, grid_regions
 from saccadia.data import to_table
-from saccadia.models import MODELS
 
 LEFT, RIGHT = (20, 20, 60, 60), (240, 120, 60, 60)
 PAGES = {"a.png": page(330, 200, LEFT, RIGHT), "b.png": page(330, 200, LEFT)}
@@ -150,12 +149,8 @@ def test_refusals(options, message):
 
 
 def test_accuracy_is_claimed_only_for_models_as_shipped():
-    assert [study["source"] for study in measured_accuracy(sc.load_model("center"))] == [
-        "FiWI",
-        "OSIE",
-    ]
+    for name in json.loads(FIGURES.read_bytes())[0]["models"].keys() - {"deep"}:  # needs PyTorch
+        studies = measured_accuracy(sc.load_model(name))
+        assert [study["source"] for study in studies] == ["FiWI", "OSIE"]
     assert measured_accuracy(sc.load_model("center", spread_x=0.3)) == []
-    assert measured_accuracy(Ink()) == []
-    assert all(
-        study["models"].keys() <= MODELS.keys() for study in json.loads(FIGURES.read_bytes())
-    )
+    assert measured_accuracy(type("Impostor", (Ink,), {"name": "center"})()) == []

@@ -1,11 +1,14 @@
 import json
 import re
+import shutil
 from pathlib import Path
 
 import polars as pl
 import pytest
 from PIL import Image
 from toy_models import page
+
+import saccadia as sc
 
 TABLE = "image;subject;index;x;y;duration_ms\n" + "".join(
     f"a.png;{subject};{index};{30 + 50 * index},5;40;{duration}\n"
@@ -57,6 +60,21 @@ def test_changed_parameters_claim_no_accuracy(run):
     run("report", "a.png", "--model", "center", "--set", "spread_x=0.3")
     assert "accuracy has not been measured" in prose() and "FiWI" not in prose()
     assert "spread_x = 0.3" in prose()
+
+
+def test_a_report_does_not_give_away_folders(run, tmp_path):
+    shutil.copy(Path(sc.models.__file__).with_name("weights") / "filters.safetensors", "mine.st")
+    run(
+        "report",
+        "a.png",
+        "--model",
+        "wang2011",
+        "--set",
+        f"filters={tmp_path / 'mine.st'}",
+        "--viewers",
+        1,
+    )
+    assert "filters = mine.st" in prose()
 
 
 def test_a_fixed_rule_admits_that_its_intervals_mean_little(run):

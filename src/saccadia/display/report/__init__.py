@@ -42,6 +42,7 @@ def render_report(comparison: Comparison, *, title: str | None = None) -> str:
         recorded=_viewers(comparison, recorded=True),
         scrolls=any(version.layout.scrolls for version in versions),
         preset=SCREENS[comparison.screen][0] if comparison.screen else None,
+        parameters=_shareable(model.parameters if model else {}),
         accuracy=measured_accuracy(model) if model else [],
         alike=any(panel.looks.are_alike for panel in comparison.panels if panel.source != PEOPLE),
         fixations_per_s=FIXATIONS_PER_S,
@@ -58,6 +59,15 @@ def _viewers(comparison: Comparison, *, recorded: bool) -> str:
     panels = [panel for panel in comparison.panels if (panel.source == PEOPLE) == recorded]
     counts = sorted({len(panel.looks.viewers) for panel in panels})
     return " to ".join(f"{count:,}" for count in counts[:1] + counts[1:][-1:])
+
+
+def _shareable(parameters: dict[str, object]) -> dict[str, object]:
+    """The parameters that are set, with files named but not located, since reports get mailed."""
+    return {
+        name: Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
+        for name, value in parameters.items()
+        if value is not None
+    }
 
 
 def _joined(names: tuple[str, ...], kind: str) -> str:
