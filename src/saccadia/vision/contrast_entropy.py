@@ -21,7 +21,7 @@ _TILE_ROWS = 8
 
 # The pruned search measures lengths by the mean eccentricity of the uncertain sites. Its first pass
 # has this spacing, and it takes gain to fall by at most _SLACK × length² on the way from a peak.
-_FIRST_STEP = 0.5
+_FIRST_STEP = 0.45
 _SLACK = 0.5
 _SPARSE = 0.4  # with a smaller share of uncertain sites than this, it looks harder
 _FEW_SITES = 1024  # up to this many, pruning saves nothing
@@ -220,7 +220,7 @@ def _likely_gains(
         count, best = count + 1, max(best, gain)
 
     # An attempt costs about typical², so this keeps the work in proportion to the lattice.
-    contenders = min(max(int(gains.size / typical**2), 12), 100)
+    contenders = min(max(int(gains.size / typical**2), 24), 100)
     step = max(1, int(min(_FIRST_STEP * typical, max(rows, columns) / 8)))
     for row in range((rows - 1) % step // 2, rows, step):
         for column in range((columns - 1) % step // 2, columns, step):
