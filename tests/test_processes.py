@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from hashlib import sha1
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from PIL import Image
 
 import saccadia as sc
 from saccadia.compiled import in_threads
+from saccadia.workflows.simulate import simulate_files
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
 PACKAGE = Path(sc.__file__).parent
@@ -46,6 +48,17 @@ def test_workers_agree_with_a_parent_that_has_already_computed(expected, method)
     subjects = [name if name == "foveate" else sc.load_model(name) for name in NAMES]
     with multiprocessing.get_context(method).Pool(1) as pool:
         assert pool.map_async(digest, subjects).get(timeout=300) == expected
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_workers_can_write_results_after_their_parent_has(method, tmp_path):
+    Image.new("RGB", (40, 30)).save(tmp_path / "a.png")
+    write = partial(simulate_files, sc.load_model("center"), tmp_path / "a.png", pictures=False)
+    write(tmp_path / "here")
+    with multiprocessing.get_context(method).Pool(1) as pool:
+        pool.apply_async(write, [tmp_path / "there"]).get(timeout=120)
+    here, there = (path.read_text() for path in tmp_path.glob("*/fixations.csv"))
+    assert here == there
 
 
 @pytest.mark.parametrize("method", ["threads", *METHODS])

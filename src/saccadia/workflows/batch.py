@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import multiprocessing
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -86,7 +87,7 @@ def run_batch(
     tasks = ((name, items[name]) for name in pending)
     if scheduler is not None and pending:
         finished = run_on_cluster(job, tasks, scheduler)
-    elif len(items) > 1:
+    elif len(items) > 1 or _is_forked():
         finished = run_locally(job, tasks, workers)
     else:
         finished = _run_here(job, tasks)
@@ -94,6 +95,8 @@ def run_batch(
     try:
         for name, result in track(finished, "Done", len(pending)):
             if failure := _keep(store, name, stamps[name], result):
+                if len(items) == 1:
+                    raise InputError(failure.cause)
                 failures[name] = failure.cause
                 _log.warning("Failed %s: %s", name, failure.cause)
     except (KeyboardInterrupt, OSError):
@@ -121,6 +124,12 @@ def describe_model(model: Model) -> dict[str, Any]:
     }
     name = type(model).__qualname__ if model.name == Model.name else model.name
     return {"model": name, "parameters": model.parameters, "sha256": digests}
+
+
+def _is_forked() -> bool:
+    """Whether this is a forked worker, in which Polars hangs if the parent has used it."""
+    is_child = multiprocessing.parent_process() is not None
+    return is_child and multiprocessing.get_start_method() == "fork"
 
 
 def _run_here(job: Job, items: Iterable[Named]) -> Generator[Named]:

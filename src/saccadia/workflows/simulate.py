@@ -9,6 +9,7 @@ from typing import Any
 
 from saccadia.analysis.pages import SCREENS, PageGaze, simulate_page
 from saccadia.data import csv_text, to_table
+from saccadia.data.table import SCHEMA
 from saccadia.display.pictures import paint_heatmap, paint_scanpath
 from saccadia.display.png import encode_png
 from saccadia.errors import InputError, check_choice, check_number
@@ -149,7 +150,7 @@ def _write_table(batch: Batch, path: Path) -> dict[str, dict[str, Any]]:
     """Join the images' rows, holding one image's at a time, and return their geometries."""
     geometry = {}
     with atomic(path, keep_suffix=False) as partial, partial.open("wb") as table:
-        table.write(csv_text(to_table({})).encode())
+        table.write(f"{','.join(SCHEMA)}\n".encode())
         for name, result in batch.results():
             table.write(result["rows"].encode())
             geometry[name] = result["geometry"]
