@@ -120,7 +120,6 @@ def test_fixations_without_an_image_are_counted(study):
         ("fixations.csv", "image,subject,x,y\nz.png,s,5,5", "such as 'z.png'"),
         ("fixations.csv", "image,subject,x,y\na.png,s,500,500", "no fixation on any"),
         ("fixations.csv", "image,subject,x,y", "no fixation on any"),
-        ("stimuli/a.png", "not a picture", "a.png"),
     ],
 )
 def test_a_faulty_set_names_its_fault(study, file, text, message):
@@ -181,3 +180,10 @@ def test_osies_two_forms_agree(data, tmp_path):
     table, original = load_dataset(data / "osie"), load_dataset(tmp_path)
     assert table.images == original.images
     assert all(table.scanpaths(image) == original.scanpaths(image) for image in table.images[::9])
+
+
+def test_an_unreadable_image_is_named_and_left_out(study):
+    (study / "stimuli" / "a.png").write_text("not a picture")
+    with pytest.warns(InputWarning, match="cannot be read"):
+        dataset = load_dataset(study)
+    assert list(dataset.unreadable) == ["a.png"] and "a.png" not in dataset.images

@@ -224,6 +224,15 @@ def test_a_mistake_is_named_and_nothing_is_written(run, folder, tmp_path, option
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.filterwarnings("default::saccadia.InputWarning")
+def test_a_file_that_is_no_image_costs_only_itself(run, tmp_path):
+    (write_dataset(tmp_path, images=2) / "stimuli" / "0.png").write_text("not an image")
+    out = tmp_path / "out"
+    outcome = run("evaluate", tmp_path, "--model", "tile", "--tables", "likelihood", "--out", out)
+    assert outcome.status == 1 and "Failed 0.png" in outcome.err
+    assert set(pl.read_csv(out / "per_image.csv")["image"]) == {"1.png"}
+
+
 def test_labels_are_unique_and_stay_text(folder, tmp_path):
     with pytest.raises(InputError, match="two rows would be called 'tile'"):
         evaluate(folder, ["tile", load_model("tile", per_side=2)])

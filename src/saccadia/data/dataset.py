@@ -17,6 +17,7 @@ from saccadia.data.table import VALUES, trials
 from saccadia.errors import InputError, InputWarning, check_choice, check_number
 from saccadia.files import FilePath
 from saccadia.images import find_images
+from saccadia.progress import describe
 from saccadia.scanpath import Scanpath
 
 _log = logging.getLogger(__name__)
@@ -31,6 +32,7 @@ class _Stimulus:
     split: str | None
     trials: dict[str, Array]  # each subject's (n, 3) usable fixations
     counts: Mapping[str, int]
+    fault: str | None  # why its file cannot be read
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +59,11 @@ class Dataset:
         """How often each fault occurs on these images, as `clean` counts them."""
         counts = [stimulus.counts for stimulus in self._stimuli.values()]
         return {fault: sum(count[fault] for count in counts) for fault in (*EXCLUSIONS, *CHANGES)}
+
+    @property
+    def unreadable(self) -> dict[str, str]:
+        """The viewed images whose files cannot be read, and why. They are not among `images`."""
+        return {name: stimulus.fault for name, stimulus in self._stimuli.items() if stimulus.fault}
 
     def split(self, name: str) -> "Dataset":
         """The images of one split, or of `all`."""
@@ -111,9 +118,19 @@ def load_dataset(
         warnings.warn(f"{message}; their fixations are left out", InputWarning, stacklevel=2)
 
     viewed = set(matches.values())
-    sizes = {image: displayed_size(files[image]) for image in files if image in viewed}
+    sizes, faults = {}, {}
+    for image in filter(viewed.__contains__, files):
+        try:
+            sizes[image] = displayed_size(files[image])
+        except (InputError, OSError) as error:
+            faults[image] = describe(error)
+    if faults:
+        message = f"{len(faults):,} of the images cannot be read ({next(iter(faults.values()))})"
+        if not sizes:
+            raise InputError(message)
+        warnings.warn(f"{message}; their fixations are left out", InputWarning, stacklevel=2)
     table = layout.table.with_columns(pl.col("image").replace(matches))
-    usable, counts = clean_by_image(table, dict.fromkeys(files, (0, 0)) | sizes)
+    usable, counts = clean_by_image(table, dict.fromkeys(files.keys() - faults, (0, 0)) | sizes)
     if usable.is_empty():
         raise InputError(f"{name} has no fixation on any of its images; check the table's units")
     splits = read_splits(layout.root, {*files, *unknown})
@@ -121,7 +138,9 @@ def load_dataset(
         message = f"{len(unlisted):,} images of {name}, such as {unlisted[0]!r}, are in no split"
         warnings.warn(message, InputWarning, stacklevel=2)
     stimuli = {
-        image: _Stimulus(files.get(image), sizes.get(image), splits.get(image), {}, count)
+        image: _Stimulus(
+            files.get(image), sizes.get(image), splits.get(image), {}, count, faults.get(image)
+        )
         for count in counts.sort("image").iter_rows(named=True)
         for image in [count.pop("image")]
     }

@@ -9,7 +9,7 @@ from saccadia.errors import InputError, check_choice
 from saccadia.files import FilePath
 from saccadia.models.contract import Model
 
-DEFAULT_MODEL = "wang2011"
+DEFAULT_MODEL = "lite"
 MODELS = {
     "lite": "fitted.Lite",
     "deep": "fitted.Deep",

@@ -75,7 +75,7 @@ def evaluate(
         if workers is not None or scheduler is not None:
             raise InputError("workers and a scheduler need a folder for their results; give out")
         results = ((image, job(items[image])) for image in track(items, "Scoring"))
-        return summarise(results, len(items), list(entrants), {})
+        return summarise(results, len(items), list(entrants), study.scored.unreadable)
 
     settings = study.settings | {
         "models": {label: describe_entrant(entrant) for label, entrant in entrants.items()}
@@ -98,7 +98,7 @@ def evaluate(
     )
     if not batch.done:
         batch.raise_failures()
-    evaluation = summarise(batch.results(), len(batch.done), list(entrants), batch.failures)
+    evaluation = summarise(batch.results(), len(batch.done), list(entrants), study.failures(batch))
     _write(evaluation, Path(out))
     write_record(Path(out) / RECORD, **settings, **study.outcome(batch))
     return evaluation

@@ -98,7 +98,7 @@ def reproduce_wang2011(
     for name, figure in zip(FIGURES[1:], drawn, strict=True):
         save_figure(figure, out / name)
     write_record(out / RECORD, **settings, **study.outcome(batch), examples=examples)
-    return Reproduction(results, swept, batch.failures)
+    return Reproduction(results, swept, study.failures(batch))
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,8 @@ class Study:
         _log.info("%s, %s: %s images. %s", whole.name, split, f"{len(scored.images):,}", faults)
         if whole.ppd is None:
             _log.info("No geometry given: each longer side spans %g°; see --ppd.", DEFAULT_SPAN_DEG)
+        for image, cause in scored.unreadable.items():
+            _log.warning("Failed %s: %s", image, cause)
         cases = Cases(whole, scored, protocol)
         if (count := len(cases.centre_bias.images)) < FEW_IMAGES:
             _log.info(
@@ -56,10 +58,14 @@ class Study:
         """Each image as a data set of its own, small enough to send to a worker."""
         return {image: self.scored.select(image) for image in self.scored.images}
 
+    def failures(self, batch: Batch) -> dict[str, str]:
+        """The images that could not be read or scored, and why."""
+        return self.scored.unreadable | batch.failures
+
     def outcome(self, batch: Batch) -> dict[str, Any]:
         """What a run's record says beside its settings."""
         exclusions = self.scored.exclusions
-        return {"images": len(batch.done), "failed": batch.failures, "exclusions": exclusions}
+        return {"images": len(batch.done), "failed": self.failures(batch), "exclusions": exclusions}
 
 
 def image_file(item: Dataset) -> Path:

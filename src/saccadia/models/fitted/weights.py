@@ -30,10 +30,10 @@ class Architecture:
     cell_deg: float = 0.9
     detail_width: int = 64
     detail_blocks: int = 2
-    width: int = 128
-    dilations: tuple[int, ...] = (1, 2, 4, 1, 3, 1)
-    state_width: int = 128
-    hidden: tuple[int, int] = (48, 32)
+    width: int = 144
+    dilations: tuple[int, ...] = (1, 2, 4, 1, 8, 3, 1)
+    state_width: int = 192
+    hidden: tuple[int, int] = (64, 48)
     without: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -73,9 +73,9 @@ ARCHITECTURES = {
     "deep": Architecture(
         backbone="facebook/dinov2-base",
         backbone_layers=(4, 6, 8, 10),
-        detail_width=16,
-        detail_blocks=0,
-        width=96,
+        detail_width=32,
+        detail_blocks=1,
+        width=128,
         dilations=(1, 2, 4),
     ),
 }
