@@ -60,7 +60,7 @@ def fit(
     check_count("variants", variants, 1, 1000)
     on_device = check_device(device)
 
-    taught = teacher and _weights_of(teacher)
+    taught = _weights_of(teacher) if teacher else None
     sight = (taught or first).architecture  # a teacher's features include its pupil's
     if taught and (first.architecture.backbone or first.architecture.cell_deg != sight.cell_deg):
         raise InputError("only a lite model with its teacher's cell_deg can be taught")

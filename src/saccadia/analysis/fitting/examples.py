@@ -42,7 +42,7 @@ class Example:
         size = self.dataset.size(self.image)
         ppd = resolve_ppd(size, self.dataset.ppd)
         check_field(size, ppd)
-        return ppd * MAX_ZOOM ** float(self._jitter()[0])
+        return ppd * math.pow(MAX_ZOOM, self._jitter()[0])
 
     @property
     def lattice(self) -> Lattice:
@@ -106,12 +106,11 @@ class Recordings:
         return replace(self, steps=replace(self.steps, fixations=fixations))
 
     def at_most(self, count: int, rng: Rng) -> "Recordings":
-        """A random `count` of the steps, and only the paths that they belong to."""
+        """A random `count` of the steps, taken path by path."""
         if len(self.scored) <= count:
             return self
         order = rng.permutation(len(self.subjects))[self.owner[self.steps.last]]
-        chosen = np.sort(np.argsort(order + rng.random(len(order)))[:count])
-        return self.select(chosen)
+        return self.select(np.sort(np.argsort(order + rng.random(len(order)))[:count]))
 
     def select(self, chosen: Array) -> "Recordings":
         """The `chosen` steps, and only the paths that they belong to."""

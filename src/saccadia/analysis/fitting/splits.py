@@ -29,12 +29,10 @@ def training_and_validation(dataset: Dataset) -> tuple[Dataset, Dataset]:
 def centre_bias_bits(training: Dataset, validation: Dataset) -> float:
     """What the training images' centre bias gains over a uniform density on the others."""
     bias = CentreBias(training)
-    gains = [
-        bias.log2_density(*scored_points(validation.scanpaths(image).values()).T, size).mean()
-        + np.log2(size[0] * size[1])
-        for image in validation.images
-        for size in [validation.size(image)]
-    ]
+    gains = []
+    for image in validation.images:
+        size, (x, y) = validation.size(image), scored_points(validation.scanpaths(image).values()).T
+        gains.append(bias.log2_density(x, y, size).mean() + np.log2(size[0] * size[1]))
     return float(np.mean(gains))
 
 

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -28,7 +28,8 @@ from saccadia.models.fitted.scene import encode
 from saccadia.models.fitted.weights import TRAITS
 from saccadia.progress import track
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 FeatureSource = Callable[[Example], Features]
 
 SITES_PER_STEP = 400_000  # fixations × cells, which bounds memory
@@ -87,7 +88,7 @@ class Trainer:
         self.average.weights |= {name: weight.clone() for name, weight in net.weights.items()}
         decayed = [w.requires_grad_() for w in net.weights.values() if w.ndim > 1]
         biases = [w.requires_grad_() for w in net.weights.values() if w.ndim == 1]
-        groups = [{"params": decayed}, {"params": biases, "weight_decay": 0}]
+        groups: list[dict[str, Any]] = [{"params": decayed}, {"params": biases, "weight_decay": 0}]
         self._optimiser = torch.optim.AdamW(
             groups, betas=(0.9, 0.99), weight_decay=schedule.weight_decay, fused=True
         )

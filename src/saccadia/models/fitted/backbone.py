@@ -17,7 +17,7 @@ except ImportError:
     raise InputError(f"the deep model needs transformers: {NEEDS_EXTRA}") from None
 
 WINDOW_CELLS = 64  # attention is quadratic, so a larger lattice is seen in windows of this side
-_IMAGENET_MEAN, _IMAGENET_SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+_IMAGENET_MEAN, _IMAGENET_SPREAD = np.array([(0.485, 0.456, 0.406), (0.229, 0.224, 0.225)], "f4")
 _loading = Lock()
 
 
@@ -39,7 +39,7 @@ class Backbone:
         """(rows, columns, channels): each layer's output, normalised, side by side."""
         patch = self.model.config.patch_size
         rgb = np.array(to_picture(pixels, (patch * shape[1], patch * shape[0])))
-        rgb = (rgb / np.float32(255) - np.float32(_IMAGENET_MEAN)) / np.float32(_IMAGENET_SPREAD)
+        rgb = (rgb / np.float32(255) - _IMAGENET_MEAN) / _IMAGENET_SPREAD
         tokens = np.empty((*shape, self.channels), np.float32)
         for top, bottom in _windows(shape[0]):
             for left, right in _windows(shape[1]):

@@ -44,6 +44,13 @@ class Steps:
         cell, spot = np.divmod(spots.astype(np.intp), split)
         return cell[:, 1] * self.shape[1] + cell[:, 0], spot[:, 1] * split + spot[:, 0]
 
+    def eccentricity_deg(self) -> Array:
+        """(steps, cells): how far each cell's centre is from the current fixation."""
+        x, y = self._centres(np.arange(self.shape[0] * self.shape[1])[None], 1)
+        here = self.fixations[self.last].astype(np.float32)
+        distances: Array = np.sqrt((x - here[:, :1]) ** 2 + (y - here[:, 1:2]) ** 2)
+        return distances
+
     def summary(self) -> tuple[Array, Array]:
         """(steps, STEP_FEATURES) numbers, and (steps, RECALLS, n) weights on the fixations."""
         numbers = np.zeros((len(self.last), STEP_FEATURES), np.float32)
@@ -57,11 +64,14 @@ class Steps:
 
         `cells` holds flat indices, in one row for all steps or in a row for each.
         """
-        width, height = self.field_deg[0] / self.shape[1], self.field_deg[1] / self.shape[0]
-        features = np.empty((len(self.last), SITE_FEATURES, cells.shape[1] * split**2), np.float32)
-        x, y = _sites(np.ascontiguousarray(cells), split, self.shape[1], width, height)
+        x, y = self._centres(cells, split)
+        features = np.empty((len(self.last), SITE_FEATURES, x.shape[1]), np.float32)
         _describe(self.fixations, self.first, self.last, x, y, self.handedness, features)
         return features
+
+    def _centres(self, cells: Array, split: int) -> tuple[Array, Array]:
+        width, height = self.field_deg[0] / self.shape[1], self.field_deg[1] / self.shape[0]
+        return _sites(np.ascontiguousarray(cells), split, self.shape[1], width, height)
 
 
 @kernel

@@ -79,4 +79,5 @@ class Layers:
 def _neighbours(shape: Shape, dilation: int) -> Array:
     steps = dilation * np.arange(-1, 2)
     rows, columns = (np.clip(np.arange(n)[:, None] + steps, 0, n - 1) for n in shape)
-    return (rows[:, None, :, None] * shape[1] + columns[None, :, None, :]).reshape(-1, 9)
+    flat: Array = rows[:, None, :, None] * shape[1] + columns[None, :, None, :]
+    return flat.reshape(-1, 9)

@@ -1,5 +1,7 @@
 """PyTorch, which only `deep` and fitting need."""
 
+import os
+
 from saccadia.errors import InputError
 
 NEEDS_EXTRA = 'install Saccadia with its `deep` extra, as in `pip install ".[deep]"`'
@@ -10,6 +12,9 @@ except ImportError:
     raise InputError(f"the deep model and fitting need PyTorch: {NEEDS_EXTRA}") from None
 
 __all__ = ["NEEDS_EXTRA", "check_device", "torch"]
+
+if hasattr(os, "register_at_fork"):  # OpenMP's threads do not survive a fork, and it would hang
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 def check_device(device: str) -> torch.device:

@@ -14,6 +14,7 @@ from saccadia.models.fitted.weights import TRAITS
 from saccadia.scanpath import GAP_MS, Scanpath
 
 DURATION_RANGE_MS = (20, 5000)  # of sampled durations
+_REACHES_DEG = (2, 6)  # between short, medium and long saccades
 _CELLS_AT_ONCE = 2**14  # viewers × cells in one step, few enough to stay in the cache
 
 
@@ -70,7 +71,7 @@ class FittedViewing(Viewing):
     def _in_step(
         self, rngs: Sequence[Rng], start: Point, fixations: int, limit_ms: float
     ) -> list[Scanpath]:
-        spread = self._net.tensors["viewer_spread"]
+        spread = self._net.tensors["viewer_spread"] * min(self.temperature, 1) ** 0.5
         people = [self.viewer or spread @ rng.standard_normal(TRAITS) for rng in rngs]
         traits = np.array([(*person, 1) for person in people], np.float32)
         paths = np.full((len(rngs), fixations, 3), np.nan)
@@ -123,7 +124,13 @@ class FittedViewing(Viewing):
 
     def _draw_positions(self, steps: Steps, state: readout.State, rngs: Sequence[Rng]) -> Array:
         of_cells, leaving = self._cells(steps, state)
-        cells = _draw(of_cells / self.temperature, rngs)
+        cells = _draw(of_cells, rngs)
+        if self.temperature != 1:
+            # Tempering all cells at once would shorten saccades, since near ones are the likeliest.
+            # So the first draw settles only how far the eye goes, and a tempered one settles where.
+            reach = np.digitize(steps.eccentricity_deg(), _REACHES_DEG)
+            as_far = reach == np.take_along_axis(reach, cells[:, None], axis=1)
+            cells = _draw(np.where(as_far, of_cells / self.temperature, -np.inf), rngs)
         of_spots = self._spots(steps, cells[:, None], of_cells, leaving)[:, 0]
         spots = _draw(of_spots / self.temperature, rngs)
         rows, columns = self._scene.shape
