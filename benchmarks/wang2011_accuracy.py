@@ -8,7 +8,7 @@ from literal import entropy_rate as literal
 
 import saccadia as sc
 from saccadia.data import load_dataset
-from saccadia.vision.density import fixation_grid
+from saccadia.metrics.density import fixation_grid
 from saccadia.vision.sparse_filters import Filters, responses, working_image
 
 

@@ -18,6 +18,8 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numba
 from numba.core import event
 
+from saccadia import __version__
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 _Offer: TypeAlias = tuple[Future[object], Callable[[], object]]
 _kernels: set[object] = set()
@@ -25,6 +27,9 @@ _kernels: set[object] = set()
 
 def _compiler(**options: Any) -> Callable[[Function], Function]:
     def compile_on_first_call(function: Function) -> Function:
+        # Numba names its cache files by this, and would miss an upgrade that changes only a
+        # function inlined from another file.
+        function.__qualname__ += f"_v{__version__}"
         compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
         with suppress(RuntimeError):  # with nowhere to write, each process compiles for itself
             compiled.enable_caching()

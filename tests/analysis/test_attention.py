@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 
 import saccadia as sc
-from saccadia.analysis.attention import Looks, measure_region
-from saccadia.analysis.estimates import difference_of, mean_of, proportion_of
+from saccadia.analysis.comparison.attention import Looks, measure_region
+from saccadia.analysis.comparison.estimates import difference_of, mean_of, proportion_of
 from saccadia.analysis.regions import Region
 
 LEFT = Region.box("Left", 0, 0, 50, 100)

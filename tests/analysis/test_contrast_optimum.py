@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import saccadia as sc
-from saccadia.analysis.contrast_optimum import exhaustive_optimum
-from saccadia.analysis.raj2005 import compare_strategies, ratio
+from saccadia.analysis.raj2005.experiments import compare_strategies, ratio
+from saccadia.analysis.raj2005.optimum import exhaustive_optimum
 
 
 @pytest.mark.parametrize("measure", ["entropy", "mse"])

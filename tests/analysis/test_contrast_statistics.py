@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import saccadia as sc
-from saccadia.analysis.contrast_statistics import central_crop, fit_conditional, measure_contrast
+from saccadia.analysis.raj2005.statistics import central_crop, fit_conditional, measure_contrast
 
 
 def test_the_fit_recovers_a_skewed_gaussian():

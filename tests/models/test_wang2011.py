@@ -6,8 +6,8 @@ from literal.wang2011 import Viewer
 
 import saccadia as sc
 from saccadia.data import load_dataset
+from saccadia.metrics.density import fixation_grid
 from saccadia.models import wang2011
-from saccadia.vision.density import fixation_grid
 
 PPD = 20
 

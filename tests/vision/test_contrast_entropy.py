@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from literal import raj2005 as literal
 from scipy.integrate import quad
 
-from saccadia.analysis.contrast_statistics import skewed_gaussian
+from saccadia.analysis.raj2005.statistics import skewed_gaussian
 from saccadia.vision import contrast_entropy as entropy
 
 

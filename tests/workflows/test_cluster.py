@@ -13,8 +13,7 @@ import pytest
 from PIL import Image
 
 from saccadia import InputError
-from saccadia.workflows import cluster
-from saccadia.workflows.batch import run_batch
+from saccadia.workflows.batch import cluster, run_batch
 
 pytestmark = pytest.mark.skipif(not find_spec("distributed"), reason="needs the extra `cluster`")
 LOOPBACK_ONLY = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

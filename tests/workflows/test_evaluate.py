@@ -15,7 +15,7 @@ from saccadia.data import load_dataset, to_table, write_fixations
 from saccadia.display.scores import plot_scores, text_tables
 from saccadia.scanpath import GAP_MS
 from saccadia.workflows.evaluate import OUTPUTS, evaluate
-from saccadia.workflows.given import FixationTable
+from saccadia.workflows.scoring.given import FixationTable
 
 
 @pytest.fixture(scope="module")

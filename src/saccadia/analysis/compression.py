@@ -11,11 +11,10 @@ from saccadia.arrays import Array, Size
 from saccadia.errors import InputError, check_choice, check_count, check_number
 from saccadia.images import ImageLike, Pixels, as_pixels, size_of, to_picture
 from saccadia.lattice import Lattice
-from saccadia.limits import MAX_FIXATIONS
+from saccadia.limits import MAX_ENCODED_SIDE_PX, MAX_FIXATIONS
 from saccadia.models import Model, load_model
 from saccadia.vision.foveation import foveate, relative_resolution
 
-MAX_SIDE_PX = {"jpeg": 65_500, "webp": 16_383}
 DEFAULT_QUALITY = 80
 DEFAULT_COVERAGE = 0.95
 QP_PER_HALVING = 2.0
@@ -109,7 +108,7 @@ def qp_offsets(
 
 def encode(pixels: Pixels, format: str, quality: int) -> bytes:
     """An image as the bytes of a JPEG, over white, or of a WebP, which keeps transparency."""
-    limit = MAX_SIDE_PX[check_choice("format", format, MAX_SIDE_PX)]
+    limit = MAX_ENCODED_SIDE_PX[check_choice("format", format, MAX_ENCODED_SIDE_PX)]
     check_count("quality", quality, 1, 100)
     if max(size_of(pixels)) > limit:
         raise InputError(f"{format} holds at most {limit:,} pixels a side; crop or scale the image")

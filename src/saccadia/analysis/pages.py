@@ -10,7 +10,7 @@ from saccadia.errors import InputError, check_choice
 from saccadia.geometry import DEFAULT_SPAN_DEG, Screen, is_page
 from saccadia.images import ImageLike, Pixels, as_pixels, ppd_of, size_of
 from saccadia.lattice import Lattice
-from saccadia.limits import MAX_TABLE_ROWS
+from saccadia.limits import MAX_SCREENS, MAX_TABLE_ROWS
 from saccadia.models.contract import Model, check_simulation
 from saccadia.scanpath import Scanpath
 
@@ -20,7 +20,6 @@ SCREENS = {
     "laptop": (Screen(width_px=1440, width_cm=30, distance_cm=50), 900),
     "phone": (Screen(width_px=390, width_cm=6.5, distance_cm=32), 844),
 }
-MAX_SCREENS = 500
 _DEFAULT_SHAPE = 10 / 16  # a screen's height over its width, where no preset says
 _SLACK = 0.1  # an image this much taller than a screen still counts as one
 

@@ -15,9 +15,8 @@ from saccadia.arrays import Array, Point, Size
 from saccadia.data.stimuli import match_images
 from saccadia.errors import InputError, InputWarning, check_number
 from saccadia.files import FilePath
+from saccadia.limits import MAX_CORNERS, MAX_REGIONS
 
-MAX_REGIONS = 1_000  # on one image
-MAX_CORNERS = 1_000
 _BOX = ("x", "y", "width", "height")
 
 RegionsLike: TypeAlias = FilePath | Sequence[Any] | Mapping[str, Sequence[Any]]

@@ -15,10 +15,8 @@ import polars as pl
 from saccadia.data.cells import LINE, Cells
 from saccadia.errors import InputError, InputWarning
 from saccadia.files import FilePath
-from saccadia.limits import MAX_TABLE_ROWS
+from saccadia.limits import MAX_PREAMBLE_LINES, MAX_TABLE_BYTES, MAX_TABLE_ROWS
 
-MAX_TABLE_BYTES = 2_000_000_000
-MAX_PREAMBLE_LINES = 200
 SEPARATORS = ",;\t|"
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx or .ods; binary .xls

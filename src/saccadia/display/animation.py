@@ -13,13 +13,11 @@ from saccadia.display.pictures import TYPICAL_DURATION_MS, draw_scanpath
 from saccadia.errors import InputError, check_count
 from saccadia.files import FilePath, atomic
 from saccadia.images import ImageLike, Pixels, as_pixels, size_of, to_picture
-from saccadia.limits import MAX_PIXELS
+from saccadia.limits import MAX_FRAME_SIDE_PX, MAX_FRAMES, MAX_PIXELS
 from saccadia.scanpath import GAP_MS, Scanpath
 from saccadia.vision.foveation import foveate
 
 DEFAULT_SIDE = 960
-MAX_SIDE = 4096
-MAX_FRAMES = 500
 _FRAME_MS = (20, 60_000)  # what both formats can hold, and browsers will honour
 _FINAL_PAUSE_MS = 1200
 _PALETTE_SAMPLES = 20_000
@@ -77,7 +75,7 @@ def animate_scanpath(
 
 def check_animation(out: FilePath, side: int) -> bool:
     """Check an animation's name and size; return whether it is a GIF."""
-    check_count("side", side, 16, MAX_SIDE)
+    check_count("side", side, 16, MAX_FRAME_SIDE_PX)
     if (suffix := Path(out).suffix.lower()) not in (".gif", ".webp"):
         raise InputError(f"cannot write an animation to {out}; end the name in .gif or .webp")
     return suffix == ".gif"

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from saccadia.analysis.contrast_statistics import (
+from saccadia.analysis.raj2005.experiments import CEM, COMPARED, MEASURES, ratio, relative
+from saccadia.analysis.raj2005.statistics import (
     CONTRAST_BIN,
     ECCENTRICITIES_DEG,
     ContrastStatistics,
     skewed_gaussian,
 )
-from saccadia.analysis.raj2005 import CEM, COMPARED, MEASURES, ratio, relative
 from saccadia.display.pictures import draw_scanpath
 from saccadia.display.style import COLOURS, new_figure, plain
 from saccadia.images import Pixels, size_of, to_picture

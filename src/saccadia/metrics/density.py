@@ -1,13 +1,15 @@
-"""The density of people's fixations, against which maps are scored."""
+"""Smooth densities of fixations: reflected at the edges for scoring, cut off for a heatmap."""
 
 import numpy as np
 
 from saccadia.arrays import Array, Size
-from saccadia.errors import check_number
+from saccadia.errors import InputError, check_number
+from saccadia.lattice import Lattice
 from saccadia.metrics.map_kernels import add_outer_products
 from saccadia.metrics.points import Fixations, pixel_centres
 
 REACH_SIGMAS = 4
+CELLS_PER_SIGMA = 12
 _POINTS_AT_ONCE = 1024
 
 
@@ -28,6 +30,24 @@ def fixation_density(
         down = reflected_gaussians(y / size[1], sigma_px / size[1], rows)
         add_outer_products(density, down / len(points), across)
     return density
+
+
+def fixation_grid(points: Array, size: Size, *, sigma_px: float) -> Array:
+    """A Gaussian around each (x, y) of `points`, summed on a lattice fine enough to look smooth.
+
+    The grid sums to 1. What would fall off the image is left out.
+    """
+    if len(points) == 0:
+        raise InputError("a density needs at least one fixation")
+    lattice = Lattice.spaced(size, max(1.0, sigma_px / CELLS_PER_SIGMA))
+    sigma_px = max(sigma_px, 0.1)  # narrower ones would vanish between the pixels' centres
+    grid = np.zeros(lattice.shape)
+    for some in np.array_split(points, len(points) // _POINTS_AT_ONCE + 1):
+        across = np.exp(-0.5 * ((lattice.x - some[:, :1]) / sigma_px) ** 2)
+        down = np.exp(-0.5 * ((lattice.y - some[:, 1:]) / sigma_px) ** 2)
+        grid += down.T @ across
+    grid /= grid.sum()
+    return grid
 
 
 def reflected_gaussians(centres: Array, sigma: float, cells: int) -> Array:

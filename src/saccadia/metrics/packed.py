@@ -10,10 +10,9 @@ import numpy as np
 from saccadia.arrays import Array
 from saccadia.compiled import in_threads
 from saccadia.errors import InputError
+from saccadia.limits import MAX_COMPARED_FIXATIONS, MAX_PAIRS
 from saccadia.scanpath import Scanpath
 
-MAX_LENGTH = 5_000  # fixations in a compared scanpath; costs grow with its square or cube
-MAX_PAIRS = 100_000_000
 _STEPS_PER_THREAD = 500_000  # less work than this is not worth waking a thread for
 
 # Values, and the n + 1 positions in them at which n sequences begin and end.
@@ -30,8 +29,10 @@ class Packed:
         except AttributeError:
             raise InputError("metrics compare Scanpath objects, as in Scanpath(x, y)") from None
         self.longest = max(map(len, xs), default=0)
-        if self.longest > MAX_LENGTH:
-            raise InputError(f"a compared scanpath may have at most {MAX_LENGTH:,} fixations")
+        if self.longest > MAX_COMPARED_FIXATIONS:
+            raise InputError(
+                f"a compared scanpath may have at most {MAX_COMPARED_FIXATIONS:,} fixations"
+            )
         self.bounds = np.array([0, *accumulate(map(len, xs))], np.int64)
         self.x, self.y = _joined(xs), _joined([path.y for path in self._paths])
 

@@ -7,12 +7,11 @@ import numpy as np
 from saccadia.arrays import Array, Size
 from saccadia.compiled import exact_kernel, kernel
 from saccadia.errors import InputError, check_count, check_number
+from saccadia.limits import MAX_GRID_SIDE, MAX_STRING_LENGTH
 from saccadia.metrics.clusters import nearest
 from saccadia.metrics.packed import Packed, Sequences, all_pairs
 from saccadia.metrics.points import check_on_image, check_size
 
-MAX_GRID_SIDE = 1_000
-MAX_BINS = 20_000  # in one path's string, once cells are repeated by duration
 _WORD = 64
 
 
@@ -95,11 +94,15 @@ def _cell_scores(columns: int, rows: int, threshold: float) -> Array:
 
 
 def _repeated(letters: Array, paths: Packed, bin_ms: float) -> Sequences:
-    bins = np.rint(np.fmax(paths.duration_ms, 0) / bin_ms).clip(max=MAX_BINS + 1).astype(np.int64)
+    bins = (
+        np.rint(np.fmax(paths.duration_ms, 0) / bin_ms)
+        .clip(max=MAX_STRING_LENGTH + 1)
+        .astype(np.int64)
+    )
     bounds = np.concatenate([[0], np.cumsum(bins)])[paths.bounds]
-    if np.diff(bounds).max(initial=0) > MAX_BINS:
+    if np.diff(bounds).max(initial=0) > MAX_STRING_LENGTH:
         raise InputError(
-            f"a scanpath lasts more than {MAX_BINS:,} bins of {bin_ms:g} ms; "
+            f"a scanpath lasts more than {MAX_STRING_LENGTH:,} bins of {bin_ms:g} ms; "
             "check that durations are in milliseconds, or raise bin_ms"
         )
     return letters.repeat(bins), bounds

@@ -19,7 +19,6 @@ from saccadia.images import ImageLike, Pixels, as_pixels, ppd_of, size_of
 from saccadia.lattice import Lattice
 from saccadia.limits import MAX_FIXATIONS, MAX_SECONDS, MAX_TABLE_ROWS, MAX_VIEWERS
 from saccadia.scanpath import GAP_MS, Scanpath
-from saccadia.vision.density import fixation_grid
 
 DEFAULT_FIXATIONS = 9
 
@@ -168,6 +167,8 @@ class Viewing(ABC):
 
         By default it is the density of 15 seeded viewers' fixations after the start, blurred by 2°.
         """
+        from saccadia.metrics.density import fixation_grid  # which loads Numba
+
         points = np.concatenate([path.xy[1:] for path in self.simulate()])
         return fixation_grid(points, self.size, sigma_px=2 * self.ppd)
 

@@ -14,6 +14,7 @@ from saccadia.errors import InputError, check_choice, check_count, check_number
 from saccadia.geometry import check_field, resolve_ppd
 from saccadia.images import ImageLike, LinearImage, Pixels, size_of
 from saccadia.lattice import Lattice
+from saccadia.limits import MAX_SITES
 from saccadia.models.contract import Model, Viewing
 from saccadia.scanpath import Scanpath
 from saccadia.vision import contrast, sensitivity
@@ -26,7 +27,6 @@ from saccadia.vision.contrast_entropy import (
 from saccadia.vision.foveation import HALF_RESOLUTION_DEG
 from saccadia.vision.mosaic import Mosaic
 
-MAX_SITES = 400_000
 _NO_FIXATION = "a reconstruction needs at least one fixation"
 
 

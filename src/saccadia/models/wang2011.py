@@ -12,11 +12,11 @@ from saccadia.errors import InputError, check_count, check_number
 from saccadia.files import FilePath
 from saccadia.images import Pixels, size_of
 from saccadia.lattice import Lattice
+from saccadia.limits import MAX_DECAY, MAX_RESPONSES, MAX_WORKING_PPD
 from saccadia.models.contract import Model, Viewing
-from saccadia.vision.entropy_rate import DECAY, MAX_DECAY, site_entropy_rate
+from saccadia.vision.entropy_rate import DECAY, site_entropy_rate
 from saccadia.vision.foveation import HALF_RESOLUTION_DEG, blur_levels, foveate, relative_resolution
 from saccadia.vision.sparse_filters import (
-    MAX_WORKING_PPD,
     STRIDE_PX,
     WORKING_PPD,
     Filters,
@@ -27,7 +27,6 @@ from saccadia.vision.sparse_filters import (
 
 Key = TypeVar("Key")
 
-MAX_RESPONSES = 32_000_000  # filters × sites
 _KEPT_VIEW_BYTES = 96 * 2**20
 _KEPT_INFORMATION_BYTES = 32 * 2**20
 _SHARED_FIXATIONS = 64  # longer histories hardly ever coincide

@@ -14,12 +14,12 @@ from numpy.typing import ArrayLike
 from saccadia.arrays import Array
 from saccadia.compiled import exact_kernel, in_threads, inline, kernel
 from saccadia.errors import InputError, check_number
+from saccadia.limits import MAX_DECAY
 from saccadia.vision.distance_splines import Axis, fit_splines
 from saccadia.vision.lanes import LANES, full, load, log, store
 from saccadia.vision.value_knots import place_knots, refinement, sample_values
 
 DECAY = 5.0
-MAX_DECAY = 20.0
 _SITES_PER_THREAD = 100_000
 
 

@@ -13,14 +13,12 @@ from saccadia.compiled import in_threads, kernel
 from saccadia.errors import InputError
 from saccadia.files import FilePath, write_bytes
 from saccadia.images import Pixels, size_of, to_picture
+from saccadia.limits import MAX_FILTER_SIDE_PX, MAX_WORKING_PIXELS
 from saccadia.vision.lanes import WIDE_LANES, load_wide, store
 
 SHIPPED = Path(__file__).parents[1] / "models" / "weights" / "filters.safetensors"
 WORKING_PPD = 20.0  # §2.3: 400 pixels are 20°
-MAX_WORKING_PPD = 120.0
-MAX_WORKING_PIXELS = 16_000_000
 STRIDE_PX = 5.0
-MAX_SIDE_PX = 32
 _FORMAT = {"kind": "sparse-filters", "format_version": "1"}
 _GROUP = 6
 _PATCHES_PER_THREAD = 500
@@ -38,11 +36,11 @@ class Filters:
 
     def __post_init__(self) -> None:
         shape = np.shape(self.unmixing)
-        square = len(shape) == 4 and 0 < shape[1] == shape[2] <= MAX_SIDE_PX
+        square = len(shape) == 4 and 0 < shape[1] == shape[2] <= MAX_FILTER_SIDE_PX
         if not (square and shape[0] > 0 and shape[3] == 3 and np.shape(self.bases) == shape):
             raise InputError(
                 "filters and their bases must both have shape (K, side, side, 3), with a side of "
-                f"at most {MAX_SIDE_PX}, not {shape} and {np.shape(self.bases)}"
+                f"at most {MAX_FILTER_SIDE_PX}, not {shape} and {np.shape(self.bases)}"
             )
         for name in "unmixing", "bases":
             values = np.ascontiguousarray(getattr(self, name), np.float32)

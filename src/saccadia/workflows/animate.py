@@ -45,7 +45,7 @@ class Animation:
 
     def of_person(self, table: Path, subject: str | None = None) -> None:
         """Write one subject of a fixation table, by default its first on this image."""
-        from saccadia.analysis.recordings import match_people, open_people
+        from saccadia.analysis.comparison.recordings import match_people, open_people
 
         pixels, name = read_image(self.image), self.image.name
         layouts = {name: lay_out(pixels, ppd=self.ppd, screen=self.screen)}

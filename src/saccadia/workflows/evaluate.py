@@ -21,9 +21,9 @@ from saccadia.images import read_image
 from saccadia.models import Model
 from saccadia.progress import track
 from saccadia.workflows.batch import run_batch
-from saccadia.workflows.entrants import describe_entrant, label_entrants
-from saccadia.workflows.given import FixationTable, read_map
-from saccadia.workflows.study import RECORD, Study, image_file
+from saccadia.workflows.scoring.entrants import describe_entrant, label_entrants
+from saccadia.workflows.scoring.given import FixationTable, read_map
+from saccadia.workflows.scoring.study import RECORD, Study, image_file
 
 CSV_FILES = ("summary", "differences", "per_image", "distributions")
 OUTPUTS = (

@@ -14,18 +14,11 @@ from saccadia.display.pictures import save_picture
 from saccadia.errors import InputError, InputWarning, check_count, check_number
 from saccadia.files import FilePath, check_folder, write_record
 from saccadia.images import find_images, ppd_of, read_image
+from saccadia.limits import MAX_FILTER_SIDE_PX, MAX_PATCH_VALUES, MAX_WORKING_PPD
 from saccadia.progress import track
 from saccadia.vision.ica import independent_filters, sample_patches
-from saccadia.vision.sparse_filters import (
-    MAX_SIDE_PX,
-    MAX_WORKING_PPD,
-    WORKING_PPD,
-    Filters,
-    save_filters,
-    working_bytes,
-)
+from saccadia.vision.sparse_filters import WORKING_PPD, Filters, save_filters, working_bytes
 
-MAX_PATCH_VALUES = 100_000_000
 _PATCHES_PER_VALUE = 10  # with fewer, the filters would fit the sample and not the photos
 _log = logging.getLogger(__name__)
 
@@ -49,7 +42,7 @@ def learn_filters(
 
     `sources` are images and folders of them or, if a `split` is named, data sets.
     """
-    values = 3 * check_count("side_px", side_px, 2, MAX_SIDE_PX) ** 2
+    values = 3 * check_count("side_px", side_px, 2, MAX_FILTER_SIDE_PX) ** 2
     check_count("patches", patches, _PATCHES_PER_VALUE * values, MAX_PATCH_VALUES // values)
     check_count("count", values if count is None else count, 1, values)
     check_number("working_ppd", working_ppd, 1, MAX_WORKING_PPD)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import polars as pl
 
-from saccadia.analysis import raj2005 as experiments
-from saccadia.analysis.contrast_statistics import ContrastStatistics, central_crop, measure_contrast
+from saccadia.analysis.raj2005 import experiments
+from saccadia.analysis.raj2005.statistics import ContrastStatistics, central_crop, measure_contrast
 from saccadia.data import write_csv
 from saccadia.display import raj2005 as figures
 from saccadia.display.style import save_figure

@@ -15,13 +15,12 @@ from saccadia.data import Dataset
 from saccadia.errors import InputError, check_choice, check_count, check_number
 from saccadia.geometry import check_field, resolve_ppd
 from saccadia.lattice import Lattice
-from saccadia.limits import MAX_SECONDS
+from saccadia.limits import MAX_COMPARED_FIXATIONS, MAX_SAMPLES, MAX_SECONDS
 from saccadia.metrics import fixation_density
-from saccadia.metrics.packed import MAX_LENGTH, Packed
+from saccadia.metrics.packed import Packed
 from saccadia.models.contract import check_simulation
 from saccadia.scanpath import GAP_MS, Scanpath
 
-MAX_SAMPLES = 1_000
 MAX_CONTROLS = 20_000
 CELLS_PER_SIGMA = 6
 _SURVEYED_IMAGES = 1_000
@@ -46,7 +45,12 @@ class Protocol:
             raise InputError(f"choose at least one table from {', '.join(TABLES)}")
         object.__setattr__(self, "tables", tuple(table for table in TABLES if table in asked))
         check_count("samples", self.samples, 1, MAX_SAMPLES)
-        check_count("fixations", 1 if self.fixations is None else self.fixations, 1, MAX_LENGTH - 1)
+        check_count(
+            "fixations",
+            1 if self.fixations is None else self.fixations,
+            1,
+            MAX_COMPARED_FIXATIONS - 1,
+        )
         check_simulation(self.samples, None, self.seconds, self.seed, self.temperature)
         check_number("blur_deg", self.blur_deg, 0.1, 100)
 
@@ -65,7 +69,7 @@ class Protocol:
         seconds = round(np.quantile(spans_ms, 0.75) / 1000) if spans_ms else 0
         return replace(
             self,
-            fixations=self.fixations or min(round(np.median(lengths)), MAX_LENGTH - 1),
+            fixations=self.fixations or min(round(np.median(lengths)), MAX_COMPARED_FIXATIONS - 1),
             seconds=self.seconds or min(seconds, MAX_SECONDS) or None,
         )
 

@@ -55,8 +55,8 @@ def command(
     from saccadia.data import load_dataset
     from saccadia.display.scores import text_tables
     from saccadia.models import DEFAULT_MODEL
-    from saccadia.workflows.entrants import load_entrant
     from saccadia.workflows.evaluate import evaluate
+    from saccadia.workflows.scoring.entrants import load_entrant
 
     entrants = {}
     for text in [*(models or []), *(more_models or [])] or [DEFAULT_MODEL]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from saccadia.analysis.comparison import PEOPLE, Comparison, Panel, Version
-from saccadia.analysis.estimates import Z, t_quantile
+from saccadia.analysis.comparison.estimates import Z, t_quantile
 from saccadia.arrays import Size
 from saccadia.compiled import in_threads
 from saccadia.display.pictures import heat_colours

@@ -25,10 +25,10 @@ def command(
 ) -> None:
     """Wang et al. (2011): Figs. 2–10 and Table 1, on a data set of people's fixations."""
     from saccadia.data import load_dataset
-    from saccadia.display.wang_figures import text_results
+    from saccadia.display.wang2011 import text_results
     from saccadia.models import load_model
     from saccadia.models.wang2011 import Wang2011
-    from saccadia.workflows.reproduce_wang import RESULTS, SWEEP, TABLE, reproduce_wang2011
+    from saccadia.workflows.wang2011 import RESULTS, SWEEP, TABLE, reproduce_wang2011
 
     model = load_model("wang2011", **options.parse_settings(settings))
     assert isinstance(model, Wang2011)

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from saccadia.analysis.bootstrap import interval
-from saccadia.analysis.contrast_optimum import exhaustive_optimum
-from saccadia.analysis.contrast_statistics import ContrastStatistics, central_crop
+from saccadia.analysis.raj2005.optimum import exhaustive_optimum
+from saccadia.analysis.raj2005.statistics import ContrastStatistics, central_crop
 from saccadia.images import ImageLike
 from saccadia.models.chance import Tile, Uniform
 from saccadia.models.raj2005 import Raj2005

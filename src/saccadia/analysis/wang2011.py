@@ -17,13 +17,13 @@ from saccadia.analysis.scoring.sampled import MAX_HUMAN_SAMPLES, time_delay_valu
 from saccadia.arrays import Array
 from saccadia.errors import InputError
 from saccadia.images import Pixels
+from saccadia.metrics.density import fixation_grid
 from saccadia.metrics.maps import fixation_ranks
 from saccadia.metrics.packed import Packed
 from saccadia.metrics.points import pooled
 from saccadia.models import load_model
 from saccadia.models.wang2011 import Wang2011
 from saccadia.scanpath import Scanpath
-from saccadia.vision.density import fixation_grid
 
 WANG = "wang2011"
 RIVALS = "itti1998", "ser2010"

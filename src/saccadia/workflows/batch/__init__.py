@@ -11,13 +11,13 @@ from typing import Any, TypeVar
 
 from saccadia.errors import InputError, check_count
 from saccadia.files import FilePath, check_folder
+from saccadia.limits import MAX_WORKERS
 from saccadia.models import Model
 from saccadia.progress import describe, track
-from saccadia.workflows.cluster import run_on_cluster
-from saccadia.workflows.store import Store
-from saccadia.workflows.workers import Failure, Job, Named, run_locally
+from saccadia.workflows.batch.cluster import run_on_cluster
+from saccadia.workflows.batch.store import Store
+from saccadia.workflows.batch.workers import Failure, Job, Named, run_locally
 
-MAX_WORKERS = 1024
 Item = TypeVar("Item")
 _log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from saccadia.analysis.estimates import Estimate, mean_of, proportion_of
+from saccadia.analysis.comparison.estimates import Estimate, mean_of, proportion_of
 from saccadia.analysis.regions import Region
 from saccadia.arrays import Array
 from saccadia.errors import InputError

@@ -9,11 +9,11 @@ from typing import Any
 import polars as pl
 from PIL import Image, ImageDraw
 
-from saccadia.analysis import wang_experiments as experiments
+from saccadia.analysis import wang2011 as experiments
 from saccadia.analysis.scoring.image import HUMAN
 from saccadia.analysis.scoring.protocol import Cases, Protocol
 from saccadia.data import Dataset, write_csv
-from saccadia.display import wang_figures as figures
+from saccadia.display import wang2011 as figures
 from saccadia.display.bases import draw_bases
 from saccadia.display.pictures import draw_heatmap, draw_scanpath, save_picture
 from saccadia.display.style import save_figure
@@ -22,7 +22,7 @@ from saccadia.files import FilePath, write_record
 from saccadia.images import read_image, to_picture
 from saccadia.models.wang2011 import Wang2011, WangViewing
 from saccadia.workflows.batch import describe_model, run_batch
-from saccadia.workflows.study import RECORD, Study, image_file
+from saccadia.workflows.scoring.study import RECORD, Study, image_file
 
 SWEEP = tuple(step / 10 for step in range(11))
 FIGURES = (
@@ -42,7 +42,7 @@ _EXAMPLES = 4
 
 @dataclass(frozen=True)
 class Reproduction:
-    results: pl.DataFrame  # as `wang_experiments.gather` gives them
+    results: pl.DataFrame  # as `experiments.gather` gives them
     sweep: pl.DataFrame  # their rows for each `forgetting`
     failures: dict[str, str]
 

@@ -18,7 +18,7 @@ from saccadia.models import MODELS, Model, load_model
 from saccadia.models.foreign import as_model
 from saccadia.progress import describe
 from saccadia.workflows.batch import describe_model
-from saccadia.workflows.given import FixationTable, MapFolder
+from saccadia.workflows.scoring.given import FixationTable, MapFolder
 
 Entrant: TypeAlias = Model | MapFolder | FixationTable
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".xls", ".xlsx"})

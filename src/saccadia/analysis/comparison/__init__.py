@@ -12,28 +12,31 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 import polars as pl
 
-from saccadia.analysis.attention import Looks, measure_region
-from saccadia.analysis.estimates import Estimate, difference_of
-from saccadia.analysis.pages import Layout, lay_out, simulate_page
-from saccadia.analysis.recordings import (
+from saccadia.analysis.comparison.attention import Looks, measure_region
+from saccadia.analysis.comparison.estimates import Estimate, difference_of
+from saccadia.analysis.comparison.recordings import (
     FIXATIONS_PER_S,
     PeopleLike,
     Recordings,
     match_people,
     open_people,
 )
+from saccadia.analysis.pages import Layout, lay_out, simulate_page
 from saccadia.analysis.regions import Region, RegionsLike, read_regions, warn_of_misfits
 from saccadia.errors import InputError, InputWarning, check_count, check_number
 from saccadia.files import FilePath
 from saccadia.geometry import DEFAULT_SPAN_DEG
 from saccadia.images import ImageLike, Pixels, as_pixels, find_images
-from saccadia.limits import MAX_PIXELS, MAX_SECONDS, MAX_VIEWERS
+from saccadia.limits import (
+    MAX_LOOKS,
+    MAX_SECONDS,
+    MAX_TOTAL_PIXELS,
+    MAX_VERSIONS,
+    MAX_VIEWERS,
+)
 from saccadia.models import Model, load_model
 from saccadia.progress import track
 
-MAX_IMAGES = 100
-MAX_TOTAL_PIXELS = 2 * MAX_PIXELS
-MAX_LOOKS = 2_000_000
 PEOPLE = "people"
 DEFAULT_SECONDS = 5.0
 
@@ -209,7 +212,7 @@ def _read_versions(
     images: ImagesLike, regions: RegionsLike, screen: str | None, ppd: float | None
 ) -> list[Version]:
     named = _named(images)
-    check_count("the number of images in one comparison", len(named), 1, MAX_IMAGES)
+    check_count("the number of images in one comparison", len(named), 1, MAX_VERSIONS)
     versions: list[Version] = []
     for name, own_regions in read_regions(regions, list(named)).items():
         pixels = as_pixels(named[name])

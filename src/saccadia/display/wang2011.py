@@ -8,7 +8,7 @@ import polars as pl
 from PIL import Image
 
 from saccadia.analysis.scoring.image import CENTRE_BIAS, HUMAN, REFERENCES
-from saccadia.analysis.wang_experiments import PAPER_ROC_AREAS, RIVALS, WANG, WINDOW_DEG, WINDOWS
+from saccadia.analysis.wang2011 import PAPER_ROC_AREAS, RIVALS, WANG, WINDOW_DEG, WINDOWS
 from saccadia.display.scores import aligned, cell, looks
 from saccadia.display.style import new_figure
 

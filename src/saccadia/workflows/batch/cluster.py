@@ -13,7 +13,7 @@ from typing import Any
 from saccadia import __version__
 from saccadia.errors import InputError
 from saccadia.progress import describe
-from saccadia.workflows.workers import ONE_THREAD, WORKER_DIED, Job, Named, attempt
+from saccadia.workflows.batch.workers import ONE_THREAD, WORKER_DIED, Job, Named, attempt
 
 CONNECT_SECONDS = 10
 ITEMS_PER_THREAD = 3  # submitted at a time: enough to keep workers busy, and memory flat

@@ -5,8 +5,8 @@ from literal.outside_models import write_dataset
 from saccadia import load_model, metrics
 from saccadia.analysis.scoring.protocol import image_seed
 from saccadia.data import load_dataset
-from saccadia.vision.density import fixation_grid
-from saccadia.workflows.reproduce_wang import FIGURES
+from saccadia.metrics.density import fixation_grid
+from saccadia.workflows.wang2011 import FIGURES
 
 
 def test_every_figure_is_drawn_from_the_papers_measures(run, tmp_path):

@@ -1,0 +1,1 @@
+"""The measurements and experiments of Raj et al. 2005."""
