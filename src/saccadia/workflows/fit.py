@@ -1,29 +1,29 @@
 """`saccadia fit`: from data sets to one file that holds a fitted model."""
 
 import hashlib
-import json
 import logging
 import math
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
+from itertools import chain
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
-from safetensors import safe_open
-from safetensors.numpy import load_file, save
 
 from saccadia.analysis.fitting.examples import Example
-from saccadia.analysis.fitting.splits import centre_bias_bits, training_and_validation
+from saccadia.analysis.fitting.splits import Validation, has_durations, training_and_validation
 from saccadia.analysis.fitting.training import Schedule, Trainer
 from saccadia.analysis.fitting.viewers import fit_viewers
 from saccadia.data import Dataset
 from saccadia.errors import InputError, check_choice, check_count, check_number
-from saccadia.files import FilePath, check_folder, write_bytes
+from saccadia.files import FilePath, check_folder
 from saccadia.models.fitted import Architecture, Fitted, Weights, write_weights
 from saccadia.models.fitted.pytorch import check_device
+from saccadia.workflows.checkpoint import Checkpoint, read_checkpoint, write_checkpoint
 from saccadia.workflows.feature_cache import FeatureCache
 
 _log = logging.getLogger(__name__)
@@ -60,23 +60,19 @@ def fit(
     check_count("variants", variants, 1, 1000)
     on_device = check_device(device)
 
-    taught = _weights_of(teacher) if teacher else None
-    sight = (taught or first).architecture  # a teacher's features include its pupil's
-    if taught and (first.architecture.backbone or first.architecture.cell_deg != sight.cell_deg):
-        raise InputError("only a lite model with its teacher's cell_deg can be taught")
-
     parts = [training_and_validation(dataset) for dataset in datasets]
+    if is_new and not any(has_durations(part) for part, _ in parts):
+        _log.info("The recordings have no durations, so the model will have none.")
+        without = (*first.architecture.without, "durations")
+        first = Weights(first.architecture.changed(without=without), {})
+    taught = _weights_of(teacher) if teacher else None
+    sight = _sight(first.architecture, taught)
     training = [
         [Example(part, image, sight, variant) for variant in range(variants)]
         for part, _ in parts
         for image in part.images
     ]
-    validation = [
-        (part.name, [Example(part, image, sight) for image in part.images], baseline)
-        for trained, part in parts
-        if part.images
-        for baseline in [centre_bias_bits(trained, part)]
-    ]
+    validation = [Validation.of(*pair, sight) for pair in parts if pair[1].images]
     if not validation:
         raise InputError("fitting needs images to validate on; give at least two images")
     record: dict[str, Any] = {
@@ -86,41 +82,32 @@ def fit(
         "variants": variants,
         **asdict(schedule),
     }
-    examples = [e for group in (*training, *(some for _, some, _ in validation)) for e in group]
 
     with _workspace(out, overwrite) as folder:
-        checkpoint = _Checkpoint(folder / "checkpoint", [record, asdict(first.architecture)])
-        saved = checkpoint.read(overwrite)
+        place, settings = folder / "checkpoint", [record, asdict(first.architecture)]
+        reached = read_checkpoint(place, settings, overwrite=overwrite)
+        examples = [*chain(*training), *chain(*(part.examples for part in validation))]
         features = FeatureCache(Path(cache or folder), examples, device)
         features.fill()
         trainer = Trainer(first, training, features, schedule, on_device, taught)
-
-        def validate() -> list[float]:
-            gains = [np.mean(list(trainer.validate(some))) - less for _, some, less in validation]
-            named = (
-                f"{name} {gain:.3f}" for (name, *_), gain in zip(validation, gains, strict=True)
-            )
-            _log.info("Validation after %d epochs, in bits: %s", trainer.epoch, ", ".join(named))
-            return [float(gain) for gain in gains]
-
-        if saved:
-            state, best, scores = saved
-            trainer.restore(state)
+        if reached:
+            trainer.restore(reached.state)
             _log.info("Resuming after epoch %d.", trainer.epoch)
         else:
-            best, scores = dict(first.tensors), [[-math.inf] if is_new else validate()]
+            at_first = [-math.inf] if is_new else _validate(trainer, validation)
+            reached = Checkpoint({}, dict(first.tensors), [at_first])
         while trainer.epoch < schedule.epochs:
             trainer.run_epoch()
-            scores.append(validate())
-            if _best_epoch(scores) == trainer.epoch:
-                best = trainer.tensors()
-            checkpoint.write(trainer.state(), best, scores)
+            scores = [*reached.scores, _validate(trainer, validation)]
+            best = trainer.tensors() if _best_epoch(scores) == trainer.epoch else reached.best
+            reached = Checkpoint(trainer.state(), best, scores)
+            write_checkpoint(reached, place, settings)
 
-        if not (epoch := _best_epoch(scores)):
+        if not (epoch := _best_epoch(reached.scores)):
             _log.warning("No epoch improved on the starting model, so its weights are kept.")
-        gains = {name: gain for (name, *_), gain in zip(validation, scores[epoch], strict=True)}
+        gains = dict(zip((part.name for part in validation), reached.scores[epoch], strict=True))
         record |= {"best_epoch": epoch, "validation_bits": gains}
-        fitted = Weights(first.architecture, best, record=record)
+        fitted = Weights(first.architecture, reached.best, record=record)
         write_weights(fitted, out)
     return fitted
 
@@ -160,6 +147,22 @@ def _weights_of(model: Fitted) -> Weights:
     return replace(model.stored, architecture=model.architecture)
 
 
+def _sight(pupil: Architecture, teacher: Weights | None) -> Architecture:
+    """The architecture to compute features for: a teacher's include its pupil's."""
+    if teacher is None:
+        return pupil
+    if pupil.backbone or pupil.cell_deg != teacher.architecture.cell_deg:
+        raise InputError("only a lite model with its teacher's cell_deg can be taught")
+    return replace(teacher.architecture, without=pupil.without)
+
+
+def _validate(trainer: Trainer, validation: Sequence[Validation]) -> list[float]:
+    gains = [fmean(trainer.validate(part.examples)) - part.centre_bias_bits for part in validation]
+    named = (f"{part.name} {gain:.3f}" for part, gain in zip(validation, gains, strict=True))
+    _log.info("Validation at epoch %d, in bits: %s", trainer.epoch, ", ".join(named))
+    return gains
+
+
 def _best_epoch(scores: list[list[float]]) -> int:
     return int(np.argmax([np.mean(gains) for gains in scores]))
 
@@ -192,31 +195,3 @@ def _workspace(out: FilePath, overwrite: bool) -> Iterator[Path]:
     folder = check_folder(out.with_name(f"{out.name}.unfinished"))
     yield folder
     shutil.rmtree(folder, ignore_errors=True)
-
-
-class _Checkpoint:
-    """The trainer's state, the best weights and the scores so far, in one atomic file."""
-
-    def __init__(self, path: Path, settings: object) -> None:
-        self.path, self.settings = path, json.dumps(settings)
-
-    def write(self, state: Mapping[str, Any], best: Mapping[str, Any], scores: object) -> None:
-        tensors = {**state, **{f"best:{name}": array for name, array in best.items()}}
-        metadata = {"settings": self.settings, "scores": json.dumps(scores)}
-        write_bytes(self.path, save(tensors, metadata))
-
-    def read(self, overwrite: bool) -> tuple[dict[str, Any], dict[str, Any], Any] | None:
-        if not self.path.exists():
-            return None
-        with safe_open(self.path, "numpy") as stored:
-            metadata = stored.metadata()
-        if metadata["settings"] != self.settings:
-            if overwrite:
-                return None
-            raise InputError(
-                f"{self.path.parent} holds an unfinished fit with other data or settings; "
-                "repeat that command to finish it, or pass --overwrite"
-            )
-        state = load_file(self.path)
-        best = {name[5:]: state.pop(name) for name in list(state) if name.startswith("best:")}
-        return state, best, json.loads(metadata["scores"])

@@ -73,6 +73,8 @@ class Example:
             if subjects is None or subject in subjects
         }
         fixations = np.concatenate([np.empty((0, 3)), *paths.values()])
+        if not self.architecture.has_durations:
+            fixations[:, 2] = math.nan
         if self.mirrored:
             fixations[:, 0] = field[0] - fixations[:, 0]
         lengths = np.array([len(path) for path in paths.values()], int)

@@ -1,12 +1,34 @@
 """Which images a fit trains and validates on."""
 
+from dataclasses import dataclass
 from zlib import crc32
 
 import numpy as np
 
 from saccadia.analysis.centre_bias import CentreBias, scored_points
+from saccadia.analysis.fitting.examples import Example
 from saccadia.data import Dataset
 from saccadia.errors import InputError
+from saccadia.models.fitted import Architecture
+
+
+@dataclass(frozen=True)
+class Validation:
+    """One data set's validation images."""
+
+    name: str
+    examples: list[Example]
+    centre_bias_bits: float  # what the training images' centre bias gains over a uniform density
+
+    @classmethod
+    def of(cls, training: Dataset, held: Dataset, architecture: Architecture) -> "Validation":
+        bias = CentreBias(training)
+        gains = []
+        for image in held.images:
+            size, (x, y) = held.size(image), scored_points(held.scanpaths(image).values()).T
+            gains.append(bias.log2_density(x, y, size).mean() + np.log2(size[0] * size[1]))
+        examples = [Example(held, image, architecture) for image in held.images]
+        return cls(held.name, examples, float(np.mean(gains)))
 
 
 def training_and_validation(dataset: Dataset) -> tuple[Dataset, Dataset]:
@@ -26,14 +48,9 @@ def training_and_validation(dataset: Dataset) -> tuple[Dataset, Dataset]:
     return dataset.select(shuffled[held:]), dataset.select(shuffled[:held])
 
 
-def centre_bias_bits(training: Dataset, validation: Dataset) -> float:
-    """What the training images' centre bias gains over a uniform density on the others."""
-    bias = CentreBias(training)
-    gains = []
-    for image in validation.images:
-        size, (x, y) = validation.size(image), scored_points(validation.scanpaths(image).values()).T
-        gains.append(bias.log2_density(x, y, size).mean() + np.log2(size[0] * size[1]))
-    return float(np.mean(gains))
+def has_durations(dataset: Dataset) -> bool:
+    paths = (path for image in dataset.images for path in dataset.scanpaths(image).values())
+    return any((path.duration_ms > 0).any() for path in paths)
 
 
 def _with_saccades(dataset: Dataset) -> list[str]:

@@ -79,10 +79,11 @@ class Trainer:
         _, sets = np.unique([dataset for dataset, _ in people], return_inverse=True)
         members = np.eye(sets.max() + 1, dtype=np.float32)[sets]
         self._members, self._averaging = map(net.constant, (members, (members / members.sum(0)).T))
-        self._spread = net.weights.pop("viewer_spread", torch.zeros(TRAITS, TRAITS))
+        self._spread = start.tensors.get("viewer_spread")
+        net.weights.pop("viewer_spread", None)
 
         net.noise = torch.Generator(device).manual_seed(schedule.seed)
-        net.weight("people", (len(people), TRAITS), 0.3)
+        net.weight("people", (len(people), TRAITS), 0 if start.tensors else 0.3)
         self._loss(self._batch(examples[0][0], np.random.default_rng(0)))  # draws new weights
         self.average = TorchLayers(start.architecture, {}, device)
         self.average.weights |= {name: weight.clone() for name, weight in net.weights.items()}
@@ -140,9 +141,10 @@ class Trainer:
         tensors = {name: t.cpu().numpy().copy() for name, t in self.average.weights.items()}
         for only_for_training in "people", "imitation", "imitation.bias":
             tensors.pop(only_for_training, None)
-        spread = self._spread.cpu().numpy()
-        if len(traits) > TRAITS and (self.epoch or not spread.any()):
-            spread = np.linalg.cholesky(np.cov(traits.T) + _TRAIT_NOISE**2 * np.eye(TRAITS))
+        spread = self._spread
+        if spread is None:  # fine-tuning is too brief to estimate it anew
+            covariance = traits.T @ traits / max(len(traits) - 1, 1)
+            spread = np.linalg.cholesky(covariance + _TRAIT_NOISE**2 * np.eye(TRAITS))
         return tensors | {"viewer_spread": spread}
 
     def state(self) -> dict[str, Array]:

@@ -26,7 +26,7 @@ class Backbone:
 
     def __init__(self, name: str, layers: tuple[int, ...], device: str) -> None:
         self.device = check_device(device)
-        self.model = _pretrained(name).eval().to(self.device)
+        self.model = _pretrained(name).eval().to(self.device, torch.float32)
         depth = len(self.model.encoder.layer)
         if max(layers) > depth:
             raise InputError(

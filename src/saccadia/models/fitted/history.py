@@ -9,7 +9,7 @@ from saccadia.arrays import Array, Point
 from saccadia.compiled import exact_kernel, inline, kernel
 from saccadia.models.fitted.layers import Shape
 
-SPAN = 24  # fixations kept in memory
+SPAN = 24  # the most fixations that a step looks back on
 HALF_RESOLUTION_DEG = 2.3
 FORGETTING = 0.7
 

@@ -23,8 +23,6 @@ SHIPPED = Path(__file__).parents[1] / "weights"
 class Fitted(Model):
     """A probability of the next fixation and of its duration, fitted to people."""
 
-    has_durations: ClassVar[bool] = True
-
     weights: str | None = None  # a file from `saccadia fit`; by default the shipped one
     viewer: tuple[float, ...] | None = None  # one person's traits; by default, people in general
 
@@ -49,6 +47,10 @@ class Fitted(Model):
     @property
     def architecture(self) -> Architecture:
         return self.stored.architecture
+
+    @property
+    def has_durations(self) -> bool:  # type: ignore[override]
+        return self.architecture.has_durations
 
     def prepare(self, pixels: Pixels, ppd: float) -> FittedViewing:
         net = Layers(self.architecture, self.stored.tensors)

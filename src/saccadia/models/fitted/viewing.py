@@ -5,14 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from saccadia.arrays import Array, Point, Rng, Size
-from saccadia.models.contract import Viewing
+from saccadia.errors import check_number
+from saccadia.models.contract import NoDensityError, Viewing
 from saccadia.models.fitted import readout
-from saccadia.models.fitted.history import SPAN, Steps
+from saccadia.models.fitted.history import Steps
 from saccadia.models.fitted.layers import Layers
 from saccadia.models.fitted.scene import SPLIT, Scene
 from saccadia.models.fitted.weights import TRAITS
 from saccadia.scanpath import GAP_MS, Scanpath
 
+# Fixations that a viewer remembers, the current one included. Fitting sees more, but in recordings
+# of a few seconds a longer history is mostly a tracker's jitter, and acting on that traps the gaze.
+RECALLED = 9
 DURATION_RANGE_MS = (20, 5000)  # of sampled durations
 _REACHES_DEG = (2, 6)  # between short, medium and long saccades
 _CELLS_AT_ONCE = 2**14  # viewers × cells in one step, few enough to stay in the cache
@@ -53,7 +57,9 @@ class FittedViewing(Viewing):
 
     def duration_log_density(self, duration_ms: float) -> float:
         """The natural log of the density, per millisecond, that this fixation lasts so long."""
-        log_ms = np.log(np.array([duration_ms], np.float32))
+        if not self._net.architecture.has_durations:
+            raise NoDensityError("this model was fitted without durations")
+        log_ms = np.log([check_number("duration_ms", duration_ms, 0, above=True)])
         durations = readout.durations(self._net, self._now()[1])
         return float((readout.duration_log_density(self._net, durations, log_ms) - log_ms)[0])
 
@@ -79,7 +85,7 @@ class FittedViewing(Viewing):
         clock_ms = np.zeros(len(rngs))
         lengths = np.zeros(len(rngs), int)
         for count in range(1, fixations + 1):
-            lengths += clock_ms < limit_ms
+            lengths += ~(clock_ms >= limit_ms)
             steps = self._steps(paths[:, :count])
             state = self._arrive(steps, traits)
             held_ms = self._draw_durations(state, rngs)
@@ -91,13 +97,14 @@ class FittedViewing(Viewing):
         return [Scanpath(*path[:length].T) for path, length in zip(paths, lengths, strict=True)]
 
     def _now(self) -> tuple[Steps, readout.State]:
-        steps = self._steps(np.array([self.history[-SPAN - 1 :] or [(*self.centre, np.nan)]]))
+        steps = self._steps(np.array([self.history[-RECALLED:] or [(*self.centre, np.nan)]]))
         traits = np.zeros(TRAITS + 1) if self.viewer is None else (*self.viewer, 1)
         return steps, self._arrive(steps, np.array([traits], np.float32))
 
     def _steps(self, paths: Array) -> Steps:
         """The step after each of (viewers, fixations, 3) paths in pixels."""
-        recent = paths[:, -SPAN - 1 :] / (self.ppd, self.ppd, 1)
+        per_ms = 1 if self._net.architecture.has_durations else np.nan
+        recent = paths[:, -RECALLED:] / (self.ppd, self.ppd, per_ms)
         first = np.arange(len(recent)) * recent.shape[1]
         field_deg = self.size[0] / self.ppd, self.size[1] / self.ppd
         last = first + recent.shape[1] - 1
@@ -140,6 +147,8 @@ class FittedViewing(Viewing):
         return positions
 
     def _draw_durations(self, state: readout.State, rngs: Sequence[Rng]) -> Array:
+        if not self._net.architecture.has_durations:
+            return np.full(len(rngs), np.nan)
         log_share, mean, log_spread = readout.durations(self._net, state)
         chosen = np.arange(len(rngs)), _draw(log_share, rngs)
         noise = np.array([rng.standard_normal() for rng in rngs])

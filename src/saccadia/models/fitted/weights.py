@@ -17,7 +17,7 @@ from saccadia.files import FilePath, write_bytes
 
 FORMAT_VERSION = 1
 TRAITS = 6  # numbers per viewer
-PARTS = ("foveation", "memory", "entropy_rate", "contrast")  # what an ablation can leave out
+PARTS = ("foveation", "memory", "entropy_rate", "contrast", "durations")  # can be left out
 _KIND = "fitted-model"
 
 
@@ -62,6 +62,10 @@ class Architecture:
         for name in changes:
             check_choice("architecture field", name, [field.name for field in fields(self)])
         return replace(self, **changes)
+
+    @property
+    def has_durations(self) -> bool:
+        return "durations" not in self.without
 
     @property
     def kind(self) -> str:

@@ -1,0 +1,102 @@
+"""What `evaluate` does not score in a fitted model: durations, fitted viewers and long paths.
+
+Usage: python benchmarks/fitted_people.py MODEL [DATASET...]
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from scipy import stats
+from timing import data_folder, show
+
+import saccadia as sc
+from saccadia.analysis.bootstrap import interval
+from saccadia.analysis.centre_bias import CentreBias
+from saccadia.analysis.fitting.examples import Example
+from saccadia.analysis.fitting.viewers import fit_viewers
+from saccadia.analysis.likelihood import information_gain
+from saccadia.data import load_dataset
+from saccadia.models.fitted.pytorch import check_device
+from saccadia.workflows.feature_cache import FeatureCache
+
+IMAGES_PER_VIEWER = 80
+
+
+def show_interval(job, values):
+    show(job, "{:.3f} [{:.3f}, {:.3f}] bits".format(*interval(values)))
+
+
+def fit_everyone(model, training):
+    examples = [Example(training, i, model.architecture) for i in training.images]
+    examples = examples[:: len(examples) // IMAGES_PER_VIEWER][:IMAGES_PER_VIEWER]
+    subjects = sorted({name for e in examples for name in training.scanpaths(e.image)})
+    with tempfile.TemporaryDirectory() as folder:
+        features = FeatureCache(Path(folder), examples, "cpu")
+        features.fill()
+        return fit_viewers(model.stored, examples, subjects, features, check_device("cpu"))
+
+
+def log_normal(training):
+    """One log-normal, fitted to this set's own training durations, the start's left out."""
+    paths = [path for image in training.images for path in training.scanpaths(image).values()]
+    logs = np.log(np.concatenate([path.duration_ms[training.includes_start :] for path in paths]))
+    return stats.lognorm(np.nanstd(logs), scale=np.exp(np.nanmean(logs)))
+
+
+def duration_gains(viewing, path, includes_start, baseline):
+    viewing.reset()
+    if not includes_start:
+        viewing.fixate(*viewing.centre)
+    for x, y, duration_ms in zip(path.x, path.y, path.duration_ms, strict=True):
+        viewing.fixate(x, y, duration_ms)  # a fixation's own duration is no input to its density
+        if len(viewing.history) > 1 and duration_ms > 0:
+            gain = viewing.duration_log_density(duration_ms) - baseline.logpdf(duration_ms)
+            yield gain / np.log(2)
+
+
+def measure(model, dataset):
+    training, test = dataset.split("train"), dataset.split("test")
+    traits, baseline, bias = (
+        fit_everyone(model, training),
+        log_normal(training),
+        CentreBias(dataset),
+    )
+    start = dataset.includes_start
+    durations, positions, own_durations, long_paths = [], [], [], []
+    for seed, image in enumerate(test.images):
+        viewing = model.view(test.path(image), test.ppd)
+        long_paths += [(p, viewing.size) for p in viewing.simulate(fixations=100, seed=seed)]
+        where, how_long = ([], []), ([], [])
+        for subject, path in test.scanpaths(image).items():
+            for column, viewing.viewer in enumerate([None, traits[subject]]):
+                gain = information_gain(viewing, [path], bias, includes_start=start)
+                where[column].extend([gain] * (len(path) - 1))
+                how_long[column].extend(duration_gains(viewing, path, start, baseline))
+        durations.append(np.mean(how_long[0]))
+        positions.append(np.mean(where[1]) - np.mean(where[0]))
+        own_durations.append(np.mean(how_long[1]) - np.mean(how_long[0]))
+
+    show_interval(f"{dataset.name}: durations, over a single log-normal", durations)
+    show_interval(f"{dataset.name}: a fitted viewer's positions, over the population's", positions)
+    show_interval(f"{dataset.name}: a fitted viewer's durations, likewise", own_durations)
+    late = np.mean([path[50:].saccade_px for path, _ in long_paths]) / test.ppd
+    stuck = np.mean([is_stuck(path, 2 * test.ppd) for path, _ in long_paths])
+    offset = np.array([np.abs(path.xy[50:].mean(0) / size - 0.5) for path, size in long_paths])
+    show(f"{dataset.name}: 100 fixations, mean saccade of the last 50", f"{late:.1f}°")
+    show("  paths with 20 fixations in a row within 2° of their mean", f"{stuck:.1%}")
+    show(
+        "  paths whose last 50 centre on a corner sixteenth", f"{(offset.min(1) > 0.25).mean():.1%}"
+    )
+
+
+def is_stuck(path, radius_px):
+    runs = np.lib.stride_tricks.sliding_window_view(path.x + 1j * path.y, 20)
+    return (np.abs(runs - runs.mean(axis=1, keepdims=True)).max(axis=1) < radius_px).any()
+
+
+if __name__ == "__main__":
+    name, *sets = sys.argv[1:] or ["lite"]
+    for folder in sets or ["osie", "mit1003", "fiwi"]:
+        measure(sc.load_model(name), load_dataset(data_folder() / folder))

@@ -1,0 +1,172 @@
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import saccadia as sc
+from saccadia.data import load_dataset, to_table, write_fixations
+from saccadia.lattice import Lattice
+from saccadia.models.fitted import Architecture, read_weights
+
+torch = pytest.importorskip("torch")
+
+from saccadia.analysis.fitting import network, training, viewers  # noqa: E402
+from saccadia.analysis.fitting.examples import Example  # noqa: E402
+from saccadia.models.fitted.scene import encode  # noqa: E402
+from saccadia.workflows.fit import fit, fit_viewer  # noqa: E402
+
+SMALL = Architecture(
+    detail_width=4, detail_blocks=0, width=16, dilations=(1,), state_width=16, hidden=(8, 8)
+)
+
+
+def make_set(folder, *, images=8, durations=True):
+    """Three people look at a red square. Subject `slow` looks for much longer than the others."""
+    rng = np.random.default_rng(0)
+    (folder / "stimuli").mkdir(parents=True)
+    (folder / "info.json").write_text(json.dumps({"ppd": 10, "includes_start": False}))
+    table = {}
+    for name in (f"{number}.png" for number in range(images)):
+        x, y = rng.integers(15, (105, 75))
+        pixels = np.full((90, 120, 3), 200, np.uint8)
+        pixels[y - 8 : y + 8, x - 8 : x + 8] = 220, 0, 0
+        Image.fromarray(pixels).save(folder / "stimuli" / name)
+        table[name] = {
+            subject: sc.Scanpath(
+                *rng.normal((x, y), 3, (6, 2)).T,
+                rng.lognormal(np.log(usual_ms), 0.2, 6) if durations else None,
+            )
+            for subject, usual_ms in [("a", 200), ("b", 200), ("slow", 500)]
+        }
+    write_fixations(to_table(table), folder / "fixations.csv")
+    return load_dataset(folder)
+
+
+@pytest.fixture(scope="module")
+def dataset(tmp_path_factory):
+    return make_set(tmp_path_factory.mktemp("squares"))
+
+
+def test_fitting_and_inference_give_the_same_likelihood(dataset):
+    lite = sc.load_model("lite")
+    example = Example(dataset, "0.png", lite.architecture)
+    net = network.TorchLayers(lite.architecture, lite.stored.tensors, torch.device("cpu"))
+    scene = encode(net, network.as_tensors(net, example.features("cpu")))
+    inputs = network.inputs_of(net, example.recordings(["a"]))
+    fitted = network.likelihoods(net, scene, inputs, torch.zeros(6, 7)).next_position
+
+    viewing, path = lite.view(dataset.path("0.png"), 10), dataset.scanpaths("0.png")["a"]
+    viewing.fixate(*viewing.centre)
+    inferred = []
+    for x, y, duration_ms in zip(path.x, path.y, path.duration_ms, strict=True):
+        grid = viewing.probability_grid()
+        inferred.append(np.log(grid[Lattice.of(grid, viewing.size).cell(x, y)] * grid.size))
+        viewing.fixate(x, y, duration_ms)
+    assert fitted.numpy() == pytest.approx(inferred, abs=0.05)  # the cache rounds features
+
+
+def test_a_subset_of_steps_keeps_each_history(dataset):
+    whole = Example(dataset, "0.png", SMALL, variant=1).recordings()
+    chosen = np.array([7, 8, 15])
+    part = whole.select(chosen)
+    assert np.array_equal(part.steps.summary()[0], whole.steps.summary()[0][chosen])
+    assert len(whole.at_most(5, np.random.default_rng(0)).scored) == 5
+
+
+def test_a_new_network_learns_and_records_its_making(dataset, tmp_path):
+    fit(SMALL, [dataset], tmp_path / "new", epochs=12, learning_rate=0.01)
+    model = sc.load_model(tmp_path / "new")
+    unseen = np.full((90, 120, 3), 200, np.uint8)
+    unseen[60:76, 20:36] = 220, 0, 0
+    assert model.heatmap(unseen, 10)[50:86, 10:46].sum() > 0.5
+    assert model.stored.record["datasets"][0]["training_images"] == 7
+    assert [path.name for path in tmp_path.iterdir()] == ["new"]
+
+
+def test_an_interrupted_fit_resumes_to_the_same_weights(dataset, tmp_path, monkeypatch):
+    whole = fit(SMALL, [dataset], tmp_path / "whole", epochs=3)
+    run_epoch, epochs = training.Trainer.run_epoch, []
+
+    def interrupted(trainer):
+        epochs.append(trainer.epoch)
+        if len(epochs) == 2:
+            raise KeyboardInterrupt
+        run_epoch(trainer)
+
+    monkeypatch.setattr(training.Trainer, "run_epoch", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        fit(SMALL, [dataset], tmp_path / "cut", epochs=3)
+    with pytest.raises(sc.InputError, match="unfinished fit"):
+        fit(SMALL, [dataset], tmp_path / "cut", epochs=3, seed=1)
+    resumed = fit(SMALL, [dataset], tmp_path / "cut", epochs=3)
+    assert epochs == [0, 1, 1, 2]
+    for name, tensor in whole.tensors.items():
+        assert resumed.tensors[name] == pytest.approx(tensor, abs=1e-5), name
+
+
+def test_a_model_fitted_without_durations_neither_gives_nor_uses_them(tmp_path, photo):
+    fit(SMALL, [make_set(tmp_path / "set", images=2, durations=False)], tmp_path / "m", epochs=1)
+    model = sc.load_model(tmp_path / "m")
+    (path,) = model.simulate(photo, viewers=1)
+    assert len(path) == 9
+    assert not (model.has_durations or path.has_durations)
+    viewing, grids = model.view(photo), []
+    for duration_ms in 80, 900:
+        viewing.reset()
+        viewing.fixate(1, 1)
+        viewing.fixate(50, 50, duration_ms)
+        grids.append(viewing.probability_grid())
+    assert np.array_equal(*grids)
+
+
+def test_a_fitted_viewer_takes_on_that_persons_habits(dataset, tmp_path, monkeypatch):
+    monkeypatch.setattr(viewers, "_STEPS", 40)
+    usual_ms = {}
+    for subject in "a", "slow":
+        fit_viewer(sc.load_model("lite"), dataset, subject, tmp_path / subject)
+        paths = sc.load_model(tmp_path / subject).simulate(dataset.path("0.png"), 10, viewers=30)
+        usual_ms[subject] = np.median([path.duration_ms for path in paths])
+    assert usual_ms["slow"] > 1.3 * usual_ms["a"]
+
+
+def test_the_command_fine_tunes_with_a_teacher_and_keeps_its_cache(run, tmp_path):
+    make_set(tmp_path / "set")
+    command = "fit", tmp_path / "set", "--epochs", 1, "--teacher", "lite", "--cache", tmp_path / "c"
+    outcome = run(*command, "--out", tmp_path / "m")
+    assert outcome.status == 0
+    assert "bits per fixation" in outcome.out
+    assert len(list((tmp_path / "c").iterdir())) == 15
+    tuned, lite = read_weights(tmp_path / "m"), sc.load_model("lite").stored
+    assert tuned.tensors.keys() == lite.tensors.keys()
+    assert np.array_equal(tuned.tensors["viewer_spread"], lite.tensors["viewer_spread"])
+    assert "--overwrite" in run(*command, "--out", tmp_path / "m").err
+
+
+def test_test_images_are_never_read(tmp_path):
+    make_set(tmp_path, images=3)
+    (tmp_path / "split.csv").write_text("image,split\n0.png,train\n1.png,validation\n2.png,test\n")
+    dataset = load_dataset(tmp_path)
+    (tmp_path / "stimuli" / "2.png").unlink()
+    (used,) = fit(SMALL, [dataset], tmp_path / "m", epochs=1).record["datasets"]
+    assert (used["training_images"], used["validation_images"]) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--model center", "nothing to fit"),
+        ("--viewer nobody", "choose from a, b, slow"),
+        ("--epochs 0", "epochs must be"),
+        ("--from-scratch --set depth=3", "unknown architecture field"),
+        ("--from-scratch --set without=colour", "choose from foveation"),
+        ("--device abacus", "cannot use the device"),
+    ],
+)
+def test_mistakes_are_named_and_leave_nothing(run, dataset, tmp_path, options, cause):
+    outcome = run(
+        "fit", dataset.path("0.png").parents[1], "--out", tmp_path / "m", *options.split()
+    )
+    assert outcome.status == 1
+    assert cause in outcome.err
+    assert not list(tmp_path.iterdir())
