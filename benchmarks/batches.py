@@ -1,6 +1,5 @@
-"""The `simulate` command: start-up, pictures, two workers against one, and memory over a batch."""
+"""The `simulate` command: start-up, two workers against one, and memory over a batch."""
 
-import io
 import subprocess
 import sys
 import tempfile
@@ -10,11 +9,9 @@ from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
-import numpy as np
 from PIL import Image
 from timing import best_time, data_folder, run_measured, show
 
-from saccadia.display.png import encode_png
 from saccadia.models import DEFAULT_MODEL
 
 QUICK = "--quick" in sys.argv  # a tenth of the work, only to see that the benchmark runs
@@ -43,20 +40,6 @@ def start_up():
         seconds = best_time(partial(run_measured, *command), repeats=repeats)
         result = f"{seconds / baseline:.1f}× ({seconds:.2f} s; {baseline:.2f} s)"
         show(f"simulate, {model}, 3 viewers / importing Numba and Pillow", result, "target ≤ 6×")
-
-
-def pictures():
-    with Image.open(PHOTOS[0]) as photo:
-        picture = photo.resize((1920, 1080) if QUICK else (3840, 2160))
-    pixels = np.asarray(picture)
-    ours = best_time(lambda: encode_png(pixels))
-    for level in 1, 6:
-        file = io.BytesIO()
-        save = partial(picture.save, file, "PNG", compress_level=level)
-        theirs = best_time(save, repeats=1, warm_up=False)
-        result = f"{theirs / ours:.0f}× ({1e3 * ours:.0f} ms), "
-        result += f"{len(encode_png(pixels)) / file.tell():.2f}× the bytes"
-        show(f"PNG of {picture.width}×{picture.height} / Pillow at level {level}", result)
 
 
 def throughput():
@@ -103,6 +86,5 @@ def memory():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         start_up()
-        pictures()
         throughput()
         memory()

@@ -1,7 +1,7 @@
 """Predict where people look in an image, in what order and for how long."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
 
@@ -15,6 +15,8 @@ _MODULE_OF = {
     "Screen": "geometry",
     "Viewing": "models",
     "camera_ppd": "geometry",
+    "check_model": "models.checking",
+    "evaluate": "workflows.evaluate",
     "foveate": "vision.foveation",
     "load_model": "models",
     "read_image": "images",
@@ -22,16 +24,38 @@ _MODULE_OF = {
 }
 _PACKAGES = ("analysis", "data", "display", "metrics", "models", "vision", "workflows")
 
-__all__ = [*_MODULE_OF, *_PACKAGES]
 
+if TYPE_CHECKING:
+    from saccadia import analysis as analysis
+    from saccadia import data as data
+    from saccadia import display as display
+    from saccadia import metrics as metrics
+    from saccadia import models as models
+    from saccadia import vision as vision
+    from saccadia import workflows as workflows
+    from saccadia.errors import InputError as InputError
+    from saccadia.errors import InputWarning as InputWarning
+    from saccadia.geometry import Screen as Screen
+    from saccadia.geometry import camera_ppd as camera_ppd
+    from saccadia.images import LinearImage as LinearImage
+    from saccadia.images import read_image as read_image
+    from saccadia.models import Model as Model
+    from saccadia.models import Viewing as Viewing
+    from saccadia.models import load_model as load_model
+    from saccadia.models.checking import check_model as check_model
+    from saccadia.scanpath import Scanpath as Scanpath
+    from saccadia.vision.entropy_rate import site_entropy_rate as site_entropy_rate
+    from saccadia.vision.foveation import foveate as foveate
+    from saccadia.workflows.evaluate import evaluate as evaluate
+else:
+    __all__ = [*_MODULE_OF, *_PACKAGES]
 
-def __getattr__(name: str) -> Any:
-    if name in _PACKAGES:
-        return import_module(f"{__name__}.{name}")
-    if name in _MODULE_OF:
-        return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    def __getattr__(name: str) -> Any:
+        if name in _PACKAGES:
+            return import_module(f"{__name__}.{name}")
+        if name in _MODULE_OF:
+            return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
-
-def __dir__() -> list[str]:
-    return __all__
+    def __dir__() -> list[str]:
+        return __all__

@@ -17,9 +17,9 @@ def check_number(
     name: str, value: object, low: float = -math.inf, high: float = math.inf, *, above: bool = False
 ) -> float:
     """Return `value` if it is a finite number from `low` (or strictly `above` it) to `high`."""
-    if isinstance(value, Real) and math.isfinite(number := float(value)):  # noqa: SIM102
-        if (number > low if above else number >= low) and number <= high:
-            return number
+    number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+    if math.isfinite(number) and (number > low if above else number >= low) and number <= high:
+        return number
     bounds = [f" {'above' if above else 'at least'} {low:g}"] if low > -math.inf else []
     bounds += [f" at most {high:g}"] if high < math.inf else []
     raise InputError(f"{name} must be a finite number{' and'.join(bounds)}, not {value}")
@@ -27,10 +27,16 @@ def check_number(
 
 def check_count(name: str, value: object, low: int = 1, high: float = math.inf) -> int:
     """Return `value` if it is a whole number from `low` to `high`."""
-    if isinstance(value, Integral) and low <= int(value) <= high:
+    if isinstance(value, Integral) and not isinstance(value, bool) and low <= int(value) <= high:
         return int(value)
     bounds = f"from {low} to {high:,}" if high < math.inf else f"of at least {low}"
     raise InputError(f"{name} must be a whole number {bounds}, not {value}")
+
+
+def check_flag(name: str, value: object) -> None:
+    """Refuse a `value` that is not true or false, such as the text "False"."""
+    if value not in (True, False):
+        raise InputError(f"{name} must be true or false, not {value!r}")
 
 
 def check_choice(name: str, value: str, choices: Collection[str]) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from secrets import token_hex
@@ -13,6 +13,7 @@ from saccadia.errors import InputError
 
 FilePath: TypeAlias = str | os.PathLike[str]
 PARTIAL_PREFIX = ".partial-"
+RECORD = "run.json"  # in a folder of results
 
 
 @contextmanager
@@ -42,6 +43,11 @@ def write_bytes(path: FilePath, content: bytes) -> None:
         partial.write_bytes(content)
 
 
+def record_of(output: FilePath) -> Path:
+    """Where the record of a single file's making goes."""
+    return Path(f"{os.fspath(output)}.json")
+
+
 def write_record(path: FilePath, **facts: object) -> None:
     """Write what a run was made with, and the package's version, as JSON."""
     text = json.dumps({"version": __version__, **facts}, indent=2, default=str)
@@ -57,3 +63,21 @@ def check_folder(path: FilePath) -> Path:
     if not os.access(nearest, os.W_OK | os.X_OK):
         raise InputError(f"cannot write in {nearest}; choose another folder")
     return path
+
+
+def check_outputs(*outputs: FilePath, inputs: Iterable[FilePath | None] = ()) -> None:
+    """Refuse files that cannot be written, or that would replace one of `inputs`."""
+    sources = [Path(source) for source in inputs if source is not None]
+    for output in map(Path, outputs):
+        check_folder(output.parent)
+        if output.is_dir():
+            raise InputError(f"{output} is a folder; give a file's name")
+        if output.exists() and any(each.exists() and output.samefile(each) for each in sources):
+            raise InputError(f"{output} is an input; choose another name for the result")
+
+
+def check_unused(*outputs: FilePath, overwrite: bool) -> None:
+    """Refuse to replace earlier results, unless that was asked for."""
+    for output in map(Path, outputs):
+        if output.exists() and not overwrite:
+            raise InputError(f"{output} exists; choose another --out, or pass --overwrite")

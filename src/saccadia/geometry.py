@@ -1,6 +1,8 @@
 """Viewing geometry: how many pixels make one degree of visual angle (`ppd`)."""
 
+import logging
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from saccadia.arrays import Size
@@ -49,6 +51,17 @@ def resolve_ppd(size: Size, ppd: float | None = None) -> float:
     if ppd is None:
         return (size[0] if is_page(size) else max(size)) / DEFAULT_SPAN_DEG
     return check_number("ppd", ppd, 0, above=True)
+
+
+def announce_assumed(ppds: Collection[float] = (), options: str = "--ppd") -> None:
+    """Say that the default geometry gave these `ppds`, and which `options` would set it."""
+    ends = dict.fromkeys(f"{end(ppds):.1f}" for end in (min, max) if ppds)
+    logging.getLogger(__name__).info(
+        "Assumed that the longer side (a long page's width) spans %g°%s. Set it with %s.",
+        DEFAULT_SPAN_DEG,
+        f": {' to '.join(ends)} pixels per degree" if ends else "",
+        options,
+    )
 
 
 def check_field(size: Size, ppd: float) -> None:

@@ -36,6 +36,7 @@ __all__ = [
     "encode_srgb",
     "find_images",
     "has_alpha",
+    "is_ppd_assumed",
     "opaque",
     "ppd_of",
     "read_image",
@@ -145,6 +146,11 @@ def ppd_of(pixels: Pixels, ppd: float | None = None) -> float:
     if ppd is None and isinstance(pixels, LinearImage):
         ppd = pixels.ppd
     return resolve_ppd(size_of(pixels), ppd)
+
+
+def is_ppd_assumed(pixels: Pixels, ppd: float | None) -> bool:
+    """Whether `ppd_of` falls back on the default geometry."""
+    return ppd is None and not (isinstance(pixels, LinearImage) and pixels.ppd)
 
 
 def to_picture(

@@ -36,6 +36,9 @@ class Scanpath:
         if not (np.isfinite(self.x).all() and np.isfinite(self.y).all()):
             raise InputError("a scanpath's positions must be finite; leave missing fixations out")
 
+    def __reduce__(self) -> tuple[type, tuple[Array, ...]]:
+        return Scanpath, (self.x, self.y, self.duration_ms)  # so that a copy is immutable too
+
     def __len__(self) -> int:
         return len(self.x)
 

@@ -81,10 +81,10 @@ def test_the_commands_defaults_are_the_librarys(command, function):
     ("words", "cause"),
     [
         ("foveate missing.png --at 1,1 --out a.png", "does not exist"),
-        ("foveate in.png --at 1 --out a.png", "two numbers"),
+        ("foveate in.png --at 1 --out a.png", "numbers like 400,300"),
         ("foveate in.png --at 700,1 --out a.png", "off the 640×427 image"),
         ("foveate in.png --at 1,1 --out a.xyz", "format"),
-        ("foveate in.png --at 1,1 --out ./in.png", "is the input"),
+        ("foveate in.png --at 1,1 --out ./in.png", "is an input"),
         ("foveate in.png --at 1,1 --out .", "is a folder"),
         ("compress in.png --model center --out a.png", ".jpg, .jpeg, .webp"),
         ("compress in.png --model center --out a.jpg --quality 101", "quality"),

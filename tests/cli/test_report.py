@@ -118,7 +118,7 @@ def test_animate_a_model_or_a_person(run):
         (["report", "é b.webp", "--people", "people.csv"], "nothing for é b.webp"),
         (["report", "a.png", "--people", "gone.csv"], "give a fixation table"),
         (["report", "a.png", "--screen", "tv"], "desktop, laptop, phone"),
-        (["animate", "é b.webp", "--out", "é b.webp"], "is the input"),
+        (["animate", "é b.webp", "--out", "é b.webp"], "is an input"),
         (["animate", "a.png", "--people", "people.csv", "--subject", "7"], "007, s002"),
         (["animate", "a.png", "--subject", "007"], "--people"),
         (["animate", "a.png", "--model", "center", "--seconds", "2"], "no durations"),

@@ -60,8 +60,6 @@ def test_the_table_equals_the_library_and_the_record_says_how_it_was_made(run):
 
 def test_seconds_and_temperature_reach_the_default_model(run):
     model = sc.load_model()
-    if not model.has_durations:
-        pytest.skip("the default model has no durations")
     run("simulate", "photo.png", "--seconds", 2, "--temperature", 0.5, "--no-pictures")
     expected = model.simulate("photo.png", seconds=2, temperature=0.5)
     assert list(scanpaths()["photo.png"].values()) == expected
@@ -227,3 +225,14 @@ def test_models_and_their_parameters_are_listed(run):
     assert [line.split()[0] for line in lines] == list(MODELS)
     assert [line.split()[0] for line in lines if "The default." in line] == [DEFAULT_MODEL]
     assert "  forgetting=0.7 " in run("models", "wang2011").out
+
+
+def test_start_is_every_viewers_first_fixation(run, tmp_path):
+    Image.new("RGB", (330, 2000)).save(page := tmp_path / "page.png")
+    options = "--model", "center", "--no-pictures", "--out", tmp_path / "out"
+    assert "is off the 330×" in run("simulate", page, *options, "--start", "400,5").err
+    assert "like 400,300" in run("simulate", page, *options, "--start", "400").err
+    for _ in "first run", "resumed":
+        assert run("simulate", page, *options, "--start", "12.5,30").status == 0
+    table = sc.data.read_fixations(tmp_path / "out/fixations.csv")
+    assert table.filter(x=12.5, y=30)["index"].to_list() == [0] * 15

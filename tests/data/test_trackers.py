@@ -143,6 +143,13 @@ def test_the_command_says_which_eye_it_took_and_counts_faults(run, tmp_path):
     assert json.loads((tmp_path / "out.csv.json").read_text())["eye"] == "left"
 
 
+@pytest.mark.parametrize("name", ["Pro Lab on the media", "Studio 2", "Studio 3"])
+@pytest.mark.parametrize("shown", [{}, {"screen_px": (1920, 1080)}, {"image_rect": (9, 9, 50, 25)}])
+def test_positions_on_the_media_are_not_placed_again(read, name, shown):
+    table = read(EXPORTS[name], {"image_px": (1000, 500), **shown})
+    assert table.select("x", "y").rows() == [(100, 50), (750, 400)]
+
+
 def test_a_trial_variable_names_the_image(read):
     table = read(ASC, columns={"image": "picture"}, eye="right", subject="007")
     assert [row[:4] for row in table.rows()] == [
@@ -241,10 +248,7 @@ def test_mistakes_are_explained_and_nothing_is_written(run, tmp_path, text, opti
 
 def test_an_export_is_never_overwritten(run, tmp_path):
     (tmp_path / "in.csv").write_text("x,y\n5,6")
-    assert (
-        "one of the exports"
-        in run("convert", tmp_path / "in.csv", "--out", tmp_path / "in.csv").err
-    )
+    assert "is an input" in run("convert", tmp_path / "in.csv", "--out", tmp_path / "in.csv").err
     assert (tmp_path / "in.csv").read_text() == "x,y\n5,6"
 
 

@@ -8,6 +8,7 @@ import saccadia as sc
 from saccadia.data import load_dataset
 from saccadia.metrics.density import fixation_grid
 from saccadia.models import wang2011
+from saccadia.vision.sparse_filters import load_filters, save_filters
 
 PPD = 20
 
@@ -174,3 +175,11 @@ def test_fixation_density_reaches_the_papers_roc_area(data):
             sc.metrics.auc(fixation_grid(ours, size, sigma_px=2 * osie.ppd), human, size=size)
         )
     assert np.mean(areas) >= 0.718
+
+
+@pytest.mark.parametrize("name", ["wang2011", "ser2010"])
+def test_filters_are_found_from_any_folder(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save_filters(load_filters(), "mine.safetensors")
+    model = sc.load_model(name, filters="mine.safetensors")
+    assert model.parameters["filters"] == str(tmp_path / "mine.safetensors")

@@ -8,7 +8,7 @@ from literal import foveation as literal
 from PIL import Image
 
 import saccadia as sc
-from saccadia.vision.foveation import blur_levels, level_weight, relative_resolution
+from saccadia.vision.foveation import level_weight, relative_resolution
 
 sides = st.integers(1, 70)
 
@@ -30,10 +30,11 @@ def test_level_weights_follow_the_literal_rule_and_give_a_transfer_of_one_half()
     assert (weights * transfers).sum(axis=0)[bracketed] == pytest.approx(0.5)
 
 
-@given(sides, sides)
-def test_blur_levels_match_the_literal_pyramid(height, width):
-    image = noise(height, width, 1)
-    assert np.abs(blur_levels(image, 6) - list(literal.blur_levels(image, 6))).max() < 1e-3
+@given(sides, sides, st.integers(1, 6))
+def test_a_pyramid_cut_short_matches_the_literal_one(height, width, levels):
+    image, eye = noise(height, width, 3), {"cutoff_cpd": 2, "levels": levels}
+    error = sc.foveate(image, (0, 0), 20, **eye) - literal.foveate(image, [(0, 0)], 20, **eye)
+    assert np.abs(error).max() < 2.5
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from saccadia.arrays import Array, Size
+from saccadia.arrays import Array, Point, Size
 from saccadia.errors import InputError, check_choice
 from saccadia.geometry import DEFAULT_SPAN_DEG, Screen, is_page
 from saccadia.images import ImageLike, Pixels, as_pixels, ppd_of, size_of
@@ -108,12 +108,14 @@ def simulate_page(
     seconds: float | None = None,
     seed: int = 0,
     temperature: float = 1.0,
+    start: Point | None = None,
     heatmap: bool = True,
 ) -> PageGaze:
     """`Model.simulate` for any image, scrolling through it where it is taller than the screen.
 
     `fixations` and `seconds` are per screen, and the last screen gets the fraction of them that
-    it newly shows. The eye meets each screen at its centre; only the first such start is kept.
+    it newly shows. The eye meets the first screen at `start` and the others at their centres,
+    which are left out of the path.
     """
     pixels = as_pixels(image)
     layout = lay_out(pixels, ppd=ppd, screen=screen)
@@ -131,6 +133,7 @@ def simulate_page(
                 seconds=None if seconds is None else novelty * seconds,
                 seed=int(np.random.default_rng([seed, top]).integers(2**63)) if top else seed,
                 temperature=temperature,
+                start=None if top else start,
             )
         )
         if heatmap:

@@ -6,7 +6,6 @@ import logging
 import sys
 import warnings
 from importlib import import_module
-from pkgutil import iter_modules
 from types import ModuleType
 from typing import Annotated, Any
 
@@ -23,7 +22,7 @@ _ESCAPES = {code: f"\\x{code:02x}" for code in (*range(9), *range(11, 32), *rang
 
 
 def _group(package: ModuleType) -> typer.Typer:
-    """A command for each module of `package`, and a group of commands for each subpackage."""
+    """The `COMMANDS` of `package`: each a module with a `command`, or a package of more."""
     group = typer.Typer(
         help=package.__doc__,
         no_args_is_help=True,
@@ -31,13 +30,14 @@ def _group(package: ModuleType) -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for entry in iter_modules(package.__path__):
-        module = import_module(f"{package.__name__}.{entry.name}")
-        name = entry.name.replace("_", "-")
-        if entry.ispkg:
-            group.add_typer(_group(module), name=name)
+    for entry in package.COMMANDS:
+        module = import_module(f"{package.__name__}.{entry}")
+        name = entry.replace("_", "-")
+        if hasattr(module, "COMMANDS"):
+            group.add_typer(_group(module), name=name, short_help=module.__doc__)
         else:
-            group.command(name)(module.command)
+            summary = module.command.__doc__.partition("\n")[0]  # which would be cut to fit a line
+            group.command(name, short_help=summary)(module.command)
     return group
 
 
@@ -62,17 +62,22 @@ class _Notices(logging.Handler):
         print(record.getMessage().translate(_ESCAPES), file=sys.stderr)
 
 
+def application() -> typer.Typer:
+    """All the commands."""
+    app = _group(commands)
+    app.callback(help=_overview.__doc__)(_overview)
+    return app
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run a command, turning a user's mistake into a short message and a non-zero exit."""
     atexit.register(gc.freeze)  # taking Numba's objects apart would be a fifth of a short run
-    app = _group(commands)
-    app.callback(help=_overview.__doc__)(_overview)
     log = logging.getLogger("saccadia")
     log.handlers, log.propagate = [_Notices()], False
     log.setLevel(logging.INFO)
     warnings.showwarning = lambda message, *_, **__: log.warning("Warning: %s", message)
     try:
-        status = app(arguments, prog_name="saccadia", standalone_mode=False)
+        status = application()(arguments, prog_name="saccadia", standalone_mode=False)
     except _UsageError as error:
         log.error("%s", _usage_message(error))
         status = 2

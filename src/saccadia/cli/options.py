@@ -1,12 +1,20 @@
 """Options that several commands share, and their parsers."""
 
 import json
-from typing import Annotated, Any
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from saccadia.errors import InputError
 
+if TYPE_CHECKING:
+    from saccadia.models import Model
+
+ImageFile = Annotated[Path, Argument(help="An image file.")]
+Images = Annotated[list[Path], Argument(help="Image files, and folders of them.")]
+OutFolder = Annotated[Path, Option(metavar="DIR", help="Folder for the results.")]
 ModelName = Annotated[
     str | None,
     Option(
@@ -48,6 +56,13 @@ Overwrite = Annotated[
 ]
 
 
+def chosen_model(name: str | None, settings: list[str] | None) -> "Model":
+    """The model of `--model` and `--set`."""
+    from saccadia.models import DEFAULT_MODEL, load_model
+
+    return load_model(name or DEFAULT_MODEL, **parse_settings(settings))
+
+
 def parse_settings(settings: list[str] | None) -> dict[str, Any]:
     """NAME=VALUE pairs as parameters. A value that is not JSON is text.
 
@@ -67,12 +82,15 @@ def parse_settings(settings: list[str] | None) -> dict[str, Any]:
     return parameters
 
 
-def parse_pair(option: str, text: str, separator: str = ",") -> tuple[float, float]:
-    """Two numbers, such as a point `400,300` or, with the separator `x`, a size `1920x1080`."""
-    try:
-        first, second = map(float, text.lower().split(separator))
-    except ValueError:
-        raise InputError(
-            f"{option} takes two numbers like 800{separator}600, not {text!r}"
-        ) from None
-    return first, second
+def parse_numbers(option: str, text: str, like: str) -> Any:
+    """A tuple of numbers, written `like` an example.
+
+    >>> parse_numbers("--screen-px", "1920X1080", like="800x600")
+    (1920.0, 1080.0)
+    """
+    separator = "x" if "x" in like else ","
+    with suppress(ValueError):
+        numbers = tuple(map(float, text.lower().split(separator)))
+        if len(numbers) == len(like.split(separator)):
+            return numbers
+    raise InputError(f"{option} takes numbers like {like}, not {text!r}")

@@ -166,7 +166,7 @@ class Document:
         match = from_bytes(raw, steps=1, chunk_size=4, threshold=99, cp_isolation=encodings).best()
         if match is None or "\0" in (text := str(match))[:64]:
             raise InputError(f"{self.path} is neither text nor a workbook; save it as UTF-8 CSV")
-        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
 
     def _sheets(self, raw: bytes) -> list[str]:
         import fastexcel

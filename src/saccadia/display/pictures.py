@@ -1,6 +1,8 @@
 """Scanpaths and heatmaps over an image, at its own size."""
 
 import math
+import zlib
+from io import BytesIO
 from itertools import pairwise
 from pathlib import Path
 
@@ -10,7 +12,6 @@ from PIL import Image
 
 from saccadia.arrays import Array, Size
 from saccadia.display import raster
-from saccadia.display.png import encode_png
 from saccadia.errors import InputError, check_number
 from saccadia.files import FilePath, atomic, write_bytes
 from saccadia.images import ImageLike, as_pixels, size_of, to_picture
@@ -42,11 +43,6 @@ def draw_heatmap(image: ImageLike, heat: ArrayLike, *, peak: float | None = None
     Colours run evenly from 0 to `peak`, by default the largest value. Give several pictures the
     same `peak` to put them on one scale.
     """
-    return Image.fromarray(paint_heatmap(image, heat, peak=peak))
-
-
-def paint_heatmap(image: ImageLike, heat: ArrayLike, *, peak: float | None = None) -> Array:
-    """`draw_heatmap` as an (H, W, 3) array."""
     values = np.asarray(heat, np.float32)
     if values.ndim != 2 or values.size == 0 or not 0 <= values.min() <= values.max() < math.inf:
         raise InputError("a heatmap must be a 2-D array of finite values that are not negative")
@@ -56,7 +52,7 @@ def paint_heatmap(image: ImageLike, heat: ArrayLike, *, peak: float | None = Non
     palette = np.hstack([opacity * heat_colours(levels), 1 - opacity])
     canvas = _canvas(image)
     raster.tint(canvas, np.minimum(values, top) / (top or 1) * 255, palette)
-    return canvas
+    return Image.fromarray(canvas)
 
 
 def draw_scanpath(image: ImageLike, path: Scanpath) -> Image.Image:
@@ -64,11 +60,6 @@ def draw_scanpath(image: ImageLike, path: Scanpath) -> Image.Image:
 
     A disc that would hide another or leave the image moves aside, tied to a dot at its place.
     """
-    return Image.fromarray(paint_scanpath(image, path))
-
-
-def paint_scanpath(image: ImageLike, path: Scanpath) -> Array:
-    """`draw_scanpath` as an (H, W, 3) array."""
     canvas = _canvas(image)
     size = size_of(canvas)
     unit = max(6.0, math.sqrt(size[0] * min(size[1], size[0])) / 44)  # a typical disc's radius
@@ -95,14 +86,21 @@ def paint_scanpath(image: ImageLike, path: Scanpath) -> Array:
         number, is_light = str(index + 1), colours[index][1] > 100
         height = max(8.0, min(1.25 * unit, 3.4 * radius / (len(number) + 0.8)))
         raster.text(canvas, centre, number, height, BLACK if is_light else WHITE)
-    return canvas
+    return Image.fromarray(canvas)
+
+
+def encode_png(picture: Image.Image) -> bytes:
+    """A PNG file. Matching only runs is zlib's quickest way to a small one."""
+    file = BytesIO()
+    picture.save(file, "PNG", compress_level=1, compress_type=zlib.Z_RLE)
+    return file.getvalue()
 
 
 def save_picture(picture: Image.Image, path: FilePath) -> None:
     """Write a picture whole or not at all, in the format of the path's suffix."""
     suffix = Path(path).suffix.lower()
-    if suffix == ".png" and picture.mode == "RGB":
-        write_bytes(path, encode_png(np.asarray(picture)))
+    if suffix == ".png":
+        write_bytes(path, encode_png(picture))
     elif Image.registered_extensions().get(suffix) in Image.SAVE:
         with atomic(path) as partial:
             picture.save(partial, quality=92)

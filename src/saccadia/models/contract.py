@@ -18,6 +18,7 @@ from saccadia.geometry import check_field
 from saccadia.images import ImageLike, Pixels, as_pixels, ppd_of, size_of
 from saccadia.lattice import Lattice
 from saccadia.limits import MAX_FIXATIONS, MAX_SECONDS, MAX_TABLE_ROWS, MAX_VIEWERS
+from saccadia.models.results import Backdrop, Scanpaths
 from saccadia.scanpath import GAP_MS, Scanpath
 
 DEFAULT_FIXATIONS = 9
@@ -29,6 +30,9 @@ class NoDensityError(NotImplementedError):
 
 class Viewing(ABC):
     """One viewer looking at one image. A grid is any (rows, columns) array that spans the image."""
+
+    is_deterministic: ClassVar[bool] = False  # if so, one path serves for all viewers
+    _backdrop = Backdrop()
 
     def __init__(self, size: Size, ppd: float) -> None:
         self.size = size
@@ -126,7 +130,7 @@ class Viewing(ABC):
     ) -> list[Scanpath]:
         """One new viewer per generator, each stopping at `fixations` or at `limit_ms`."""
         paths = []
-        for rng in rngs:
+        for rng in rngs[:1] if self.is_deterministic else rngs:
             self.reset()
             clock_ms = 0.0
             while len(self.history) < fixations and not clock_ms >= limit_ms:
@@ -136,7 +140,7 @@ class Viewing(ABC):
                 clock_ms += duration_ms + GAP_MS
             paths.append(self.scanpath)
         self.reset()
-        return paths
+        return paths * len(rngs) if self.is_deterministic else paths
 
     def simulate(
         self,
@@ -154,13 +158,15 @@ class Viewing(ABC):
         self.reset()
         self.fixate(*start)
         if seconds is not None and math.isnan(self.duration(np.random.default_rng(0))):
+            self.reset()
             raise InputError("this model has no durations; give fixations instead of seconds")
         rngs = np.random.default_rng(seed).spawn(viewers)
         usual, self.temperature = self.temperature, temperature
         try:
-            return self.scanpaths(rngs, start, count, limit_ms)
+            paths = self.scanpaths(rngs, start, count, limit_ms)
         finally:
             self.temperature = usual
+        return Scanpaths(paths, self.size, self._backdrop)
 
     def heatmap_grid(self) -> Array:
         """A grid of where fixations fall overall, which sums to 1 and is the same on every call.
@@ -176,6 +182,11 @@ class Viewing(ABC):
         """(H, W): `heatmap_grid` at the image's own size."""
         grid = self.heatmap_grid()
         return Lattice.of(grid, self.size).pixel_mass(grid)
+
+    def _repr_png_(self) -> bytes:
+        from saccadia.display.notebook import viewing_png
+
+        return viewing_png(self, self._backdrop.image())
 
 
 class Model(ABC):
@@ -201,7 +212,9 @@ class Model(ABC):
         pixels = as_pixels(image)
         ppd = ppd_of(pixels, ppd)
         check_field(size_of(pixels), ppd)
-        return self.prepare(pixels, ppd)
+        viewing = self.prepare(pixels, ppd)
+        viewing._backdrop = Backdrop(image)
+        return viewing
 
     def simulate(
         self,

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from saccadia.arrays import Array
-from saccadia.errors import InputError, check_number
+from saccadia.errors import check_flag, check_number
 from saccadia.images import Pixels, size_of, to_picture
 from saccadia.lattice import Lattice
 from saccadia.models.static import StaticModel
@@ -39,8 +39,7 @@ class Itti1998(StaticModel):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_number("working_ppd", self.working_ppd, 1, 60)
-        if not isinstance(self.on_centre, bool):
-            raise InputError(f"on_centre must be true or false, not {self.on_centre!r}")
+        check_flag("on_centre", self.on_centre)
 
     def saliency(self, pixels: Pixels, ppd: float) -> Array:
         finest = Lattice.spaced(size_of(pixels), 2 ** CENTRE_SCALES[0] * ppd / self.working_ppd)

@@ -2,7 +2,6 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
@@ -10,7 +9,7 @@ import numpy as np
 
 from saccadia.arrays import Array, Point, Rng, Size
 from saccadia.decoding import check_pixel_count
-from saccadia.errors import InputError, check_choice, check_count, check_number
+from saccadia.errors import InputError, check_choice, check_count, check_flag, check_number
 from saccadia.geometry import check_field, resolve_ppd
 from saccadia.images import ImageLike, LinearImage, Pixels, size_of
 from saccadia.lattice import Lattice
@@ -54,8 +53,7 @@ class Raj2005(Model):
         check_number("k", self.k, 0.001, 10)
         check_number("sigma_0", self.sigma_0, 1e-6, 0.1)
         contrast.check_patch(self.patch_deg)
-        if not isinstance(self.overlap, bool):
-            raise InputError(f"overlap must be true or false, not {self.overlap!r}")
+        check_flag("overlap", self.overlap)
         check_choice("search", self.search, ("pruned", "exhaustive"))
         check_count("levels", self.levels, 2, 32)
         check_number("alpha", self.alpha, 0.001, 10)
@@ -85,6 +83,8 @@ class ContrastViewing(Viewing):
     `uncertainty_bits` (A5). The lists `predicted_bits` (A8) and `observed_bits` (A6) hold the total
     uncertainty at each fixation; nothing is predicted for the start.
     """
+
+    is_deterministic = True
 
     def __init__(self, model: Raj2005, size: Size, ppd: float) -> None:
         super().__init__(size, ppd)
@@ -153,12 +153,6 @@ class ContrastViewing(Viewing):
         return self.lattice.position(
             int(best if gains.flat[best] else self.eccentricity_deg.argmax())
         )
-
-    def scanpaths(
-        self, rngs: Sequence[Rng], start: Point, fixations: int, limit_ms: float
-    ) -> list[Scanpath]:
-        """Nothing is random, so every viewer takes the same path."""
-        return super().scanpaths(rngs[:1], start, fixations, limit_ms) * len(rngs)
 
     def _working_luminance(self, pixels: Pixels) -> tuple[Array, float]:
         scale = {"peak_cd_m2": self.model.peak_cd_m2, "mean_cd_m2": self.model.mean_cd_m2}

@@ -23,6 +23,12 @@ MODELS = {
 }
 
 
+def model_class(name: str) -> Any:
+    """The dataclass of one of `MODELS`. Its module loads only now, and no weights do."""
+    module, _, class_name = MODELS[check_choice("model", name, MODELS)].rpartition(".")
+    return getattr(import_module(f"saccadia.models.{module}"), class_name)
+
+
 def load_model(name: FilePath = DEFAULT_MODEL, /, **parameters: Any) -> Model:
     """A model by name, or a fitted model from its file, with any of its parameters changed."""
     if name not in MODELS:
@@ -35,8 +41,7 @@ def load_model(name: FilePath = DEFAULT_MODEL, /, **parameters: Any) -> Model:
 
         parameters["weights"] = str(name)
         name = read_weights(name).architecture.kind
-    module, _, class_name = MODELS[str(name)].rpartition(".")
-    kind = getattr(import_module(f"saccadia.models.{module}"), class_name)
+    kind = model_class(str(name))
     for parameter in parameters:
         check_choice(f"{name} parameter", parameter, [f.name for f in fields(kind) if f.init])
     model: Model = kind(**parameters)

@@ -22,7 +22,7 @@ class Ser2010(StaticModel):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _ = self._dynamic  # which checks its parameters
+        object.__setattr__(self, "filters", self._dynamic.filters)  # checked, and absolute
 
     @cached_property
     def _dynamic(self) -> Wang2011:

@@ -1,17 +1,15 @@
 """Scanpaths from a fixed saliency map: winner-take-all with inhibition of return."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from saccadia.arrays import Array, Point, Rng, Size
+from saccadia.arrays import Array, Size
 from saccadia.errors import check_number
 from saccadia.images import Pixels, size_of
 from saccadia.lattice import Lattice
 from saccadia.models.contract import Model, Viewing
-from saccadia.scanpath import Scanpath
 
 # Added to a map, relative to its peak, so that inhibition also orders places with no saliency.
 _FLOOR = 1e-6
@@ -40,6 +38,8 @@ class StaticModel(Model):
 
 
 class StaticViewing(Viewing):
+    is_deterministic = True
+
     def __init__(self, size: Size, ppd: float, saliency: Array, model: StaticModel) -> None:
         super().__init__(size, ppd)
         raised = np.maximum(saliency, 0, dtype=np.float64)
@@ -65,9 +65,3 @@ class StaticViewing(Viewing):
         """The saliency map itself."""
         grid: Array = self._saliency.copy()
         return grid
-
-    def scanpaths(
-        self, rngs: Sequence[Rng], start: Point, fixations: int, limit_ms: float
-    ) -> list[Scanpath]:
-        """Nothing is random, so every viewer takes the same path."""
-        return super().scanpaths(rngs[:1], start, fixations, limit_ms) * len(rngs)

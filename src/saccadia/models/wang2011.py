@@ -3,19 +3,20 @@
 import os
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
 from saccadia.arrays import Array, Point, Rng
-from saccadia.errors import InputError, check_count, check_number
+from saccadia.errors import InputError, check_count, check_flag, check_number
 from saccadia.files import FilePath
 from saccadia.images import Pixels, size_of
 from saccadia.lattice import Lattice
 from saccadia.limits import MAX_DECAY, MAX_RESPONSES, MAX_WORKING_PPD
 from saccadia.models.contract import Model, Viewing
 from saccadia.vision.entropy_rate import DECAY, site_entropy_rate
-from saccadia.vision.foveation import HALF_RESOLUTION_DEG, blur_levels, foveate, relative_resolution
+from saccadia.vision.foveation import HALF_RESOLUTION_DEG, foveate
 from saccadia.vision.sparse_filters import (
     STRIDE_PX,
     WORKING_PPD,
@@ -61,10 +62,11 @@ class Wang2011(Model):
             check_number(name, getattr(self, name), 0, 1)
         if self.levels is not None:
             check_count("levels", self.levels, 1, 12)
-        if self.signed not in (True, False):
-            raise InputError(f"signed must be true or false, not {self.signed}")
+        check_flag("signed", self.signed)
         if not isinstance(self.filters, str | os.PathLike | None):
             raise InputError(f"filters must be the path of a file, not {self.filters}")
+        if self.filters is not None:  # so that workers and later runs find it from any folder
+            object.__setattr__(self, "filters", str(Path(self.filters).absolute()))
         _ = self.filter_bank  # a bad file fails now, not at each image
 
     @cached_property
@@ -126,16 +128,15 @@ class WangViewing(Viewing):
         """§2.1.2: the image at the working scale, as it is seen from (x, y)."""
         model, (height, width) = self.model, self._rgb.shape[:2]
         x, y = x / self.size[0] * width, y / self.size[1] * height
-        eye = {
-            "half_resolution_deg": model.half_resolution_deg,
-            "cutoff_cpd": model.working_ppd / 2,
-        }
-        seen = np.asarray(foveate(self._rgb, (x, y), model.working_ppd, **eye))
-        if model.levels is not None:  # the last level stands in for all coarser ones
-            distance = np.hypot(np.arange(width) + 0.5 - x, np.arange(height)[:, None] + 0.5 - y)
-            wanted = relative_resolution(distance / model.working_ppd, model.half_resolution_deg)
-            np.copyto(seen, self._last_level, where=(wanted < 2.0 ** (1 - model.levels))[..., None])
-        return seen
+        seen = foveate(
+            self._rgb,
+            (x, y),
+            model.working_ppd,
+            half_resolution_deg=model.half_resolution_deg,
+            cutoff_cpd=model.working_ppd / 2,
+            levels=model.levels,
+        )
+        return np.asarray(seen)
 
     def foveal_responses(self, x: float, y: float) -> Array:
         """The responses to `foveal_image`."""
@@ -188,11 +189,6 @@ class WangViewing(Viewing):
         )
         maps.flags.writeable = False
         return maps
-
-    @cached_property
-    def _last_level(self) -> Array:
-        last: Array = blur_levels(self._rgb, self.model.levels or 1)[-1].copy()
-        return last
 
 
 def _keep(kept: dict[Key, Array], key: Key, value: Array, most_bytes: int) -> None:

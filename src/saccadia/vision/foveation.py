@@ -22,9 +22,6 @@ from saccadia.images import (
 from saccadia.limits import MAX_FIXATIONS
 from saccadia.scanpath import Scanpath
 from saccadia.vision import pyramid
-from saccadia.vision.pyramid import blur_levels
-
-__all__ = ["blur_levels", "foveate", "level_weight", "relative_resolution"]
 
 HALF_RESOLUTION_DEG = 2.3
 CUTOFF_CPD = 30.0
@@ -60,11 +57,13 @@ def foveate(
     *,
     half_resolution_deg: float = HALF_RESOLUTION_DEG,
     cutoff_cpd: float = CUTOFF_CPD,
+    levels: int | None = None,
 ) -> Pixels:
     """The image, in its own shape and dtype, with only the detail seen when looking `at` (x, y).
 
     With several points, or a scanpath, each pixel is seen from the nearest. The eye resolves
     `cutoff_cpd` cycles per degree at the gaze point, and half of that `half_resolution_deg` away.
+    With `levels`, the pyramid ends there, and its last level stands in for all coarser ones.
 
     >>> stripes = np.tile(np.uint8([0, 200]), (100, 400))
     >>> seen = foveate(stripes, at=(10, 50), ppd=24)
@@ -76,6 +75,7 @@ def foveate(
     ppd = check_number("ppd", ppd_of(pixels, ppd), 0.01, 1e6)
     half_px = ppd * check_number("half_resolution_deg", half_resolution_deg, 0.01, 1000)
     peak = check_number("cutoff_cpd", cutoff_cpd, 0.001, 1e6) / (ppd / 2)
+    most = None if levels is None else check_count("levels", levels)
     given = np.asarray(pixels)
     values = np.atleast_3d(given.astype(np.float32) if given.dtype == np.float16 else given)
     seen: Array = np.empty(values.shape, values.dtype)
@@ -83,10 +83,10 @@ def foveate(
         weighted = np.empty(values.shape, np.promote_types(values.dtype, np.float32))
         channels = (0,) * values.shape[2]
         _premultiply(values.ravel(), weighted.ravel(), channels)
-        _collapse(weighted, weighted, points, peak, half_px)
+        _collapse(weighted, weighted, points, peak, half_px, most)
         _unmultiply(weighted.ravel(), seen.ravel(), channels, white_of(seen))
     else:
-        _collapse(values, seen, points, peak, half_px)
+        _collapse(values, seen, points, peak, half_px, most)
     seen = seen.astype(given.dtype, copy=False).reshape(given.shape)
     return LinearImage(seen, pixels.ppd) if isinstance(pixels, LinearImage) else seen
 
@@ -99,15 +99,21 @@ def _finer_weight(relative: Array) -> Array:
     return weight
 
 
-def _collapse(values: Array, out: Array, points: Array, peak: float, half_px: float) -> None:
+def _collapse(
+    values: Array, out: Array, points: Array, peak: float, half_px: float, most: int | None
+) -> None:
     """Blend the pyramid into `out`, weighing each level on its own lattice, not at full size.
 
-    `peak` is the resolution at a gaze point, where 1 is the image's own.
+    `peak` is the resolution at a gaze point, where 1 is the image's own. At `most` so
+    many levels are built.
     """
     size = np.array(size_of(values))
     farthest = np.hypot(*np.maximum(points, size - points).T).min()
     lowest = max(float(peak * relative_resolution(farthest, half_px)), 0.25 / size.max())
-    levels = pyramid.build(values, 1 + max(1, math.ceil(-math.log2(lowest))))
+    needed = 1 + max(1, math.ceil(-math.log2(lowest)))
+    levels = pyramid.build(values, min(needed, most or needed))
+    if len(levels) == 1:
+        out[:] = values
     results = [out, *levels[1:]]
     for level in reversed(range(len(levels) - 1)):
         shares, reach = _coarser_shares(peak * 2**level, half_px / 2**level)

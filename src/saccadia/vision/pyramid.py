@@ -49,19 +49,6 @@ def blend(
     _by_rows(_blend, fine, out, coarse.reshape(len(coarse), -1), points, shares, reach)
 
 
-def blur_levels(pixels: Array, count: int) -> Array:
-    """(count, H, W, C) floats: the image, then each coarser level enlarged to the image's size."""
-    levels = build(pixels.astype(np.promote_types(pixels.dtype, np.float32)), count)
-    nowhere = np.empty((0, 2)), np.ones(2, np.float32), 1.0
-    enlarged = np.empty((count, *pixels.shape), levels[0].dtype)
-    for index, level in enumerate(levels):
-        for finer in reversed(levels[:index]):
-            coarse, level = level, np.empty_like(finer)
-            blend(finer, coarse, level, *nowhere)
-        enlarged[index] = level
-    return enlarged
-
-
 def _by_rows(work: Callable[..., None], source: Array, out: Array, *arguments: object) -> None:
     """Run a kernel over the rows of `out`, with each level seen as (H, W·C)."""
     channels = (0,) * source.shape[2]

@@ -7,9 +7,10 @@ from typing import Any
 
 from saccadia.analysis.pages import lay_out, simulate_page
 from saccadia.display.animation import DEFAULT_SIDE, animate_scanpath, check_animation
-from saccadia.errors import InputError, check_choice
-from saccadia.files import check_folder, write_record
-from saccadia.images import Pixels, read_image
+from saccadia.errors import check_choice
+from saccadia.files import check_outputs, record_of, write_record
+from saccadia.geometry import announce_assumed
+from saccadia.images import Pixels, is_ppd_assumed, read_image
 from saccadia.models import Model
 from saccadia.scanpath import Scanpath
 
@@ -30,9 +31,7 @@ class Animation:
 
     def __post_init__(self) -> None:
         check_animation(self.out, self.side)
-        check_folder(self.out.parent)
-        if self.out.exists() and self.out.samefile(self.image):
-            raise InputError(f"{self.out} is the input; choose another name")
+        check_outputs(self.out, record_of(self.out), inputs=[self.image])
 
     def of_model(self, model: Model, **simulation: Any) -> None:
         """Write one simulated viewer, under the options of `simulate_page`."""
@@ -56,6 +55,8 @@ class Animation:
     def _write(self, pixels: Pixels, path: Scanpath, facts: dict[str, Any]) -> None:
         layout = lay_out(pixels, ppd=self.ppd, screen=self.screen)
         _log.info("%s is %s.", self.image.name, layout.describe())
+        if self.screen is None and is_ppd_assumed(pixels, self.ppd):
+            announce_assumed([layout.ppd], "--ppd or --screen")
         animate_scanpath(
             pixels,
             path,
@@ -65,4 +66,4 @@ class Animation:
             foveated=self.foveated,
             side=self.side,
         )
-        write_record(f"{self.out}.json", image=self.image, **vars(layout), **facts)
+        write_record(record_of(self.out), image=self.image, **vars(layout), **facts)

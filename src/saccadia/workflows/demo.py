@@ -3,9 +3,9 @@
 from importlib.metadata import distribution
 from pathlib import Path
 
-from saccadia.files import write_bytes
+from saccadia.files import RECORD, write_bytes
 from saccadia.models import load_model
-from saccadia.workflows.simulate import PICTURES, RECORD, TABLE, simulate_files
+from saccadia.workflows.simulate import PICTURES, TABLE, simulate_files
 
 PHOTO = "china.jpg"
 CREDIT = (

@@ -16,14 +16,14 @@ from saccadia.data import Dataset, write_csv
 from saccadia.display.scores import plot_distributions, plot_scores
 from saccadia.display.style import save_figure
 from saccadia.errors import InputError
-from saccadia.files import FilePath, write_record
+from saccadia.files import RECORD, FilePath, write_record
 from saccadia.images import read_image
 from saccadia.models import Model
 from saccadia.progress import track
 from saccadia.workflows.batch import run_batch
 from saccadia.workflows.scoring.entrants import describe_entrant, label_entrants
 from saccadia.workflows.scoring.given import FixationTable, read_map
-from saccadia.workflows.scoring.study import RECORD, Study, image_file
+from saccadia.workflows.scoring.study import Study, image_file
 
 CSV_FILES = ("summary", "differences", "per_image", "distributions")
 OUTPUTS = (

@@ -1,10 +1,10 @@
 """Foveated files: a view from given gaze points, or a smaller file from predicted ones."""
 
-import logging
 import os
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,9 +14,22 @@ from saccadia.analysis import compression
 from saccadia.arrays import Array, Size
 from saccadia.display.pictures import save_picture
 from saccadia.errors import InputError, check_choice, check_count
-from saccadia.files import FilePath, check_folder, write_bytes, write_record
-from saccadia.geometry import DEFAULT_SPAN_DEG
-from saccadia.images import LinearImage, Pixels, has_alpha, ppd_of, read_image, to_picture
+from saccadia.files import (
+    FilePath,
+    check_outputs,
+    record_of,
+    write_bytes,
+    write_record,
+)
+from saccadia.geometry import announce_assumed
+from saccadia.images import (
+    Pixels,
+    has_alpha,
+    is_ppd_assumed,
+    ppd_of,
+    read_image,
+    to_picture,
+)
 from saccadia.models import Model
 from saccadia.vision.foveation import CUTOFF_CPD, HALF_RESOLUTION_DEG, foveate
 from saccadia.workflows.batch import describe_model
@@ -27,7 +40,6 @@ _WITH_ALPHA = (*_WITH_16_BITS, ".webp", ".avif")
 _SVT_AV1_BLOCK_PX = 64
 _SVT_AV1_PER_QP = 6  # AV1's step doubles in about 36 of its units, and H.264's in 6
 _CSV_BLOCK_PX = 16
-_log = logging.getLogger(__name__)
 
 
 def foveate_file(
@@ -41,9 +53,9 @@ def foveate_file(
 ) -> None:
     """Write `foveate`'s view of a file, with its alpha and depth if the format holds them."""
     suffix = Path(out).suffix.lower()
-    _check_outputs(image, out)
+    check_outputs(out, record_of(out), inputs=[image])
     pixels = read_image(image, keep_alpha=suffix in _WITH_ALPHA)
-    eye = {"half_resolution_deg": half_resolution_deg, "cutoff_cpd": cutoff_cpd}
+    eye: dict[str, Any] = {"half_resolution_deg": half_resolution_deg, "cutoff_cpd": cutoff_cpd}
     seen = foveate(pixels, at, ppd, **eye)
     is_deep = isinstance(seen, np.ndarray) and seen.dtype == np.uint16 and not has_alpha(seen)
     if is_deep and suffix in _WITH_16_BITS:  # only grey is read at 16 bits
@@ -65,10 +77,10 @@ def compress_file(
 ) -> compression.Compressed:
     """Write `compress`'s JPEG or WebP, by the suffix of `out`, and a `quality_map` if asked."""
     kind = _FORMAT_OF[check_choice("output suffix", Path(out).suffix.lower(), _FORMAT_OF)]
-    _check_outputs(image, out)
+    check_outputs(out, record_of(out), inputs=[image])
     if quality_map is not None:
         check_choice("quality map suffix", Path(quality_map).suffix.lower(), (".txt", ".csv"))
-        _check_outputs(image, quality_map)
+        check_outputs(quality_map, inputs=[image])
     pixels = read_image(image, keep_alpha=kind == "webp")
     result = compression.compress(
         pixels, ppd, model=model, format=kind, quality=quality, coverage=coverage
@@ -121,25 +133,11 @@ def _write_blocks(maps: dict[int, Array], size: Size, path: FilePath) -> None:
     write_csv(pl.DataFrame(blocks | {"qp_offset": offsets.ravel()}), path)
 
 
-def _check_outputs(image: FilePath, out: FilePath) -> None:
-    out = Path(out)
-    check_folder(out.parent)
-    if out.is_dir():
-        raise InputError(f"{out} is a folder; give a file's name")
-    if out.exists() and Path(image).exists() and out.samefile(image):
-        raise InputError(f"{out} is the input; choose another name for the result")
-
-
 def _record(
     image: FilePath, out: FilePath, pixels: Pixels, ppd: float | None, **facts: object
 ) -> None:
     """Write the run's record beside its output, and say if the geometry was assumed."""
     used = ppd_of(pixels, ppd)
-    if ppd is None and not isinstance(pixels, LinearImage):
-        _log.info(
-            "Assumed that the longer side (a long page's width) spans %g°: %.1f pixels per degree. "
-            "Set it with --ppd.",
-            DEFAULT_SPAN_DEG,
-            used,
-        )
-    write_record(f"{os.fspath(out)}.json", image=os.fspath(image), ppd=used, **facts)
+    if is_ppd_assumed(pixels, ppd):
+        announce_assumed([used])
+    write_record(record_of(out), image=os.fspath(image), ppd=used, **facts)

@@ -12,7 +12,7 @@ from saccadia.arrays import Array, Rng
 from saccadia.display.bases import draw_bases
 from saccadia.display.pictures import save_picture
 from saccadia.errors import InputError, InputWarning, check_count, check_number
-from saccadia.files import FilePath, check_folder, write_record
+from saccadia.files import FilePath, check_outputs, check_unused, write_record
 from saccadia.images import find_images, ppd_of, read_image
 from saccadia.limits import MAX_FILTER_SIDE_PX, MAX_PATCH_VALUES, MAX_WORKING_PPD
 from saccadia.progress import track
@@ -78,15 +78,11 @@ def _photos(sources: Sequence[FilePath], split: str | None, ppd: float | None) -
 
 def _outputs(out: Path, photos: list[Photo], overwrite: bool) -> tuple[Path, Path]:
     """The picture's and the record's paths, once all three files are known to be free."""
-    if out.suffix != ".safetensors" or out.is_dir():
+    if out.suffix != ".safetensors":
         raise InputError(f"filters go in a file such as filters.safetensors, not {out}")
-    check_folder(out.parent)
     picture, record = out.with_suffix(".bases.png"), out.with_suffix(".json")
-    if picture.exists() and any(path.exists() and picture.samefile(path) for path, _ in photos):
-        raise InputError(f"{picture} is among the photos; write the filters to another folder")
-    for path in out, picture, record:
-        if path.exists() and not overwrite:
-            raise InputError(f"{path} exists; choose another name, or add --overwrite")
+    check_outputs(out, picture, record, inputs=[path for path, _ in photos])
+    check_unused(out, picture, record, overwrite=overwrite)
     return picture, record
 
 

@@ -11,8 +11,8 @@ from saccadia.analysis.raj2005.statistics import ContrastStatistics, central_cro
 from saccadia.data import write_csv
 from saccadia.display import raj2005 as figures
 from saccadia.display.style import save_figure
-from saccadia.errors import InputError, check_count
-from saccadia.files import FilePath, check_folder, write_record
+from saccadia.errors import check_count
+from saccadia.files import RECORD, FilePath, check_outputs, check_unused, write_record
 from saccadia.images import Pixels, find_images
 from saccadia.models.raj2005 import Raj2005
 from saccadia.vision.contrast import PATCH_DEG, check_patch
@@ -23,7 +23,7 @@ _STATISTICS_FIGURES = {
     "fig3-modes-and-spreads.png": figures.modes_and_spreads,
     "fig4-slopes.png": figures.slopes,
 }
-_STATISTICS_FILES = (*_STATISTICS_FIGURES, "conditionals.csv", "run.json")
+_STATISTICS_FILES = (*_STATISTICS_FIGURES, "conditionals.csv", RECORD)
 _EXPERIMENT_FIGURES = "fig5-images.png", "fig6-examples.png", "fig7-performance.png"
 _EXPERIMENT_FILES = (*_STATISTICS_FILES, *_EXPERIMENT_FIGURES, "steps.csv", "results.csv")
 _OTHER_PATCHES_DEG = PATCH_DEG * 2, PATCH_DEG / 2, PATCH_DEG / 4
@@ -94,9 +94,10 @@ def _inputs(
     sources: FilePath | Iterable[FilePath], out: Path, outputs: Collection[str], overwrite: bool
 ) -> dict[str, Path]:
     """The images, less an earlier run's figures, once it is clear that `out` can take results."""
-    earlier = [path.resolve() for name in outputs if (path := check_folder(out) / name).exists()]
-    if earlier and not overwrite:
-        raise InputError(f"{out} already holds {earlier[0].name}; add --overwrite, or change --out")
+    files = [out / name for name in outputs]
+    check_outputs(*files)
+    check_unused(*files, overwrite=overwrite)
+    earlier = {file.resolve() for file in files}
     found = find_images(sources)
     return {name: path for name, path in found.items() if path.resolve() not in earlier}
 
@@ -107,7 +108,7 @@ def _write_statistics(statistics: ContrastStatistics, out: Path, **settings: obj
     fits = pl.DataFrame(asdict(fit) for fits in statistics.conditionals.values() for fit in fits)
     write_csv(fits.drop("true_contrast", "density"), out / "conditionals.csv")
     write_record(
-        out / "run.json",
+        out / RECORD,
         k=statistics.k,
         from_modes=asdict(statistics.from_modes),
         from_spreads=asdict(statistics.from_spreads),

@@ -6,7 +6,13 @@ from saccadia.analysis.comparison import Comparison
 from saccadia.data import write_csv
 from saccadia.display.report import render_report
 from saccadia.errors import InputError
-from saccadia.files import FilePath, check_folder, write_bytes, write_record
+from saccadia.files import (
+    FilePath,
+    check_outputs,
+    record_of,
+    write_bytes,
+    write_record,
+)
 
 
 def write_report(comparison: Comparison, out: FilePath, *, title: str | None = None) -> None:
@@ -21,7 +27,7 @@ def write_tables(comparison: Comparison, csv: FilePath) -> None:
     write_csv(comparison.differences(), differences)
     model, people = comparison.model, comparison.people
     write_record(
-        f"{measures}.json",
+        record_of(measures),
         model=model and {"name": model.name, "parameters": model.parameters},
         people=people and {"includes_start": people.includes_start, "faults": people.faults},
         seconds=comparison.seconds,
@@ -49,7 +55,7 @@ def check_tables(csv: FilePath) -> list[Path]:
 
 
 def _checked(path: Path, *suffixes: str) -> Path:
-    if path.suffix.lower() not in suffixes or path.is_dir():
+    if path.suffix.lower() not in suffixes:
         raise InputError(f"cannot write to {path}; name a file that ends in {suffixes[0]}")
-    check_folder(path.parent)
+    check_outputs(path)
     return path

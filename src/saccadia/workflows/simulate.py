@@ -8,19 +8,20 @@ from pathlib import Path
 from typing import Any
 
 from saccadia.analysis.pages import SCREENS, PageGaze, simulate_page
+from saccadia.arrays import Array, Point
+from saccadia.compiled import in_threads
 from saccadia.data import csv_text, to_table
 from saccadia.data.table import SCHEMA
-from saccadia.display.pictures import paint_heatmap, paint_scanpath
-from saccadia.display.png import encode_png
+from saccadia.display.pictures import draw_heatmap, draw_scanpath, encode_png
 from saccadia.errors import InputError, check_choice, check_number
-from saccadia.files import FilePath, atomic, write_record
-from saccadia.geometry import DEFAULT_SPAN_DEG, camera_ppd
-from saccadia.images import LinearImage, find_images, read_image, size_of
+from saccadia.files import RECORD, FilePath, atomic, write_record
+from saccadia.geometry import announce_assumed, camera_ppd
+from saccadia.images import find_images, is_ppd_assumed, read_image, size_of
 from saccadia.models import Model
 from saccadia.models.contract import check_simulation
 from saccadia.workflows.batch import Batch, WithFiles, describe_model, run_batch
 
-TABLE, RECORD = "fixations.csv", "run.json"
+TABLE = "fixations.csv"
 PICTURES = (".scanpath.png", ".heatmap.png")  # each follows the image's name
 _log = logging.getLogger(__name__)
 
@@ -38,6 +39,7 @@ class Simulation:
     seconds: float | None = None
     seed: int = 0
     temperature: float = 1.0
+    start: Point | None = None
     ppd: float | None = None
     screen: str | None = None
     fov_deg: float | None = None
@@ -47,6 +49,8 @@ class Simulation:
             self.viewers, self.fixations, self.seconds, self.seed, self.temperature
         )
         object.__setattr__(self, "fixations", count if self.seconds is None else None)
+        for coordinate in self.start or ():
+            check_number("start", coordinate, 0)
         if self.geometries > 1:
             raise InputError("give the geometry one way: ppd, a screen or a field of view")
         if self.ppd is not None:
@@ -118,19 +122,31 @@ class _SimulateImage:
         name, path = item
         gaze = self.simulation.run(self.model, path, heatmap=self.pictures)
         viewers = {str(number): path for number, path in enumerate(gaze.paths, 1)}
-        is_calibrated = isinstance(gaze.pixels, LinearImage)
         geometry = {
             "size": gaze.layout.size,
             "ppd": gaze.layout.ppd,
-            "ppd_assumed": not (self.simulation.geometries or is_calibrated),
+            "ppd_assumed": not self.simulation.geometries and is_ppd_assumed(gaze.pixels, None),
             "screens": len(gaze.layout.tops),
         }
-        files = {}
-        if gaze.heat is not None:
-            files[name + PICTURES[0]] = encode_png(paint_scanpath(gaze.pixels, gaze.paths[0]))
-            files[name + PICTURES[1]] = encode_png(paint_heatmap(gaze.pixels, gaze.heat))
+        files = {} if gaze.heat is None else _pictures(name, gaze, gaze.heat)
         rows = csv_text(to_table({name: viewers}), header=False)
         return WithFiles({"rows": rows, "geometry": geometry}, files)
+
+
+def _pictures(name: str, gaze: PageGaze, heat: Array) -> dict[str, bytes]:
+    """An image's two files, drawn and encoded side by side."""
+    drawings = (
+        lambda: draw_scanpath(gaze.pixels, gaze.paths[0]),
+        lambda: draw_heatmap(gaze.pixels, heat),
+    )
+    files = dict.fromkeys((name + ending for ending in PICTURES), b"")
+
+    def draw(start: int, stop: int) -> None:
+        for index in range(start, stop):
+            files[name + PICTURES[index]] = encode_png(drawings[index]())
+
+    in_threads(draw, len(drawings))
+    return files
 
 
 def _inputs(images: FilePath | Iterable[FilePath], out: Path) -> dict[str, Path]:
@@ -160,20 +176,10 @@ def _write_table(batch: Batch, path: Path) -> dict[str, dict[str, Any]]:
 def _announce(geometries: list[dict[str, Any]]) -> None:
     """Say what was assumed, once for the whole run."""
     if assumed := [geometry["ppd"] for geometry in geometries if geometry["ppd_assumed"]]:
-        _log.info(
-            "Assumed that the longer side (a long page's width) spans %g°: %s pixels per degree. "
-            "Set it with --ppd, --screen or --fov-deg.",
-            DEFAULT_SPAN_DEG,
-            _span(assumed, ".1f"),
-        )
+        announce_assumed(assumed, "--ppd, --screen or --fov-deg")
     if screens := [geometry["screens"] for geometry in geometries if geometry["screens"] > 1]:
         _log.info(
             "Viewed %s one screen at a time (%s screens); fixations and seconds count per screen.",
             "a long page" if len(screens) == 1 else f"{len(screens):,} long pages",
-            _span(screens, "d"),
+            " to ".join(map(str, sorted({min(screens), max(screens)}))),
         )
-
-
-def _span(values: list[float], style: str) -> str:
-    low, high = format(min(values), style), format(max(values), style)
-    return low if low == high else f"{low} to {high}"

@@ -18,11 +18,11 @@ from saccadia.display.bases import draw_bases
 from saccadia.display.pictures import draw_heatmap, draw_scanpath, save_picture
 from saccadia.display.style import save_figure
 from saccadia.errors import check_number
-from saccadia.files import FilePath, write_record
+from saccadia.files import RECORD, FilePath, write_record
 from saccadia.images import read_image, to_picture
 from saccadia.models.wang2011 import Wang2011, WangViewing
 from saccadia.workflows.batch import describe_model, run_batch
-from saccadia.workflows.scoring.study import RECORD, Study, image_file
+from saccadia.workflows.scoring.study import Study, image_file
 
 SWEEP = tuple(step / 10 for step in range(11))
 FIGURES = (

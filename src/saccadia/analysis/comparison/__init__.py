@@ -25,7 +25,7 @@ from saccadia.analysis.pages import Layout, lay_out, simulate_page
 from saccadia.analysis.regions import Region, RegionsLike, read_regions, warn_of_misfits
 from saccadia.errors import InputError, InputWarning, check_count, check_number
 from saccadia.files import FilePath
-from saccadia.geometry import DEFAULT_SPAN_DEG
+from saccadia.geometry import announce_assumed
 from saccadia.images import ImageLike, Pixels, as_pixels, find_images
 from saccadia.limits import (
     MAX_LOOKS,
@@ -223,11 +223,8 @@ def _read_versions(
         if sum(math.prod(version.layout.size) for version in versions) > MAX_TOTAL_PIXELS:
             raise InputError(f"together the images are past the limit of {MAX_TOTAL_PIXELS:,} px")
     if screen is None and ppd is None:
-        _log.info(
-            "Assumed that the longer side (a long page's width) spans %g°. "
-            "For a screenshot, give --screen desktop, laptop or phone.",
-            DEFAULT_SPAN_DEG,
-        )
+        ppds = [version.layout.ppd for version in versions]
+        announce_assumed(ppds, "--screen desktop, laptop or phone for a screenshot, or with --ppd")
     scales = {(version.layout.size[0], version.layout.ppd) for version in versions}
     if len(scales) > len(dict(scales)):
         warnings.warn(

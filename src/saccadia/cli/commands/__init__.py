@@ -1,1 +1,7 @@
 """One thin module per command: parse, call the library, print."""
+
+# In the order of the help.
+COMMANDS = (
+    *("demo", "simulate", "models", "report", "animate", "foveate", "compress"),
+    *("convert", "fetch", "evaluate", "fit", "learn_filters", "contrast_statistics", "reproduce"),
+)

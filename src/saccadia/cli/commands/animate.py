@@ -1,14 +1,14 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from saccadia.cli import options
 from saccadia.errors import InputError
 
 
 def command(
-    image: Annotated[Path, Argument(help="An image file.")],
+    image: options.ImageFile,
     out: Annotated[Path, Option(metavar="FILE", help="A .gif or .webp.")] = Path("scanpath.gif"),
     foveated: Annotated[
         bool, Option("--foveated", help="Blur each frame as the eye resolves it.")
@@ -30,12 +30,11 @@ def command(
     seed: options.Seed = 0,
 ) -> None:
     """Write one viewer's scanpath as a GIF or an animated WebP, for slides."""
-    from saccadia.models import DEFAULT_MODEL, load_model
     from saccadia.workflows.animate import Animation
 
     animation = Animation(image, out, ppd=ppd, screen=screen, foveated=foveated, side=side)
     if people is None and subject is None:
-        chosen = load_model(model or DEFAULT_MODEL, **options.parse_settings(settings))
+        chosen = options.chosen_model(model, settings)
         animation.of_model(
             chosen, fixations=fixations, seconds=seconds, temperature=temperature, seed=seed
         )

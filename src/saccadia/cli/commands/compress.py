@@ -1,13 +1,13 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from saccadia.cli import options
 
 
 def command(
-    image: Annotated[Path, Argument(help="An image file.")],
+    image: options.ImageFile,
     out: Annotated[Path, Option(metavar="FILE", help="The result: a .jpg or .webp file.")],
     quality: Annotated[int, Option(help="The encoder's quality, from 1 to 100.")] = 80,
     coverage: Annotated[
@@ -26,11 +26,10 @@ def command(
     ppd: options.Ppd = None,
 ) -> None:
     """Save bytes by blurring where few people will look."""
-    from saccadia.models import DEFAULT_MODEL, load_model
     from saccadia.workflows.foveate import compress_file
 
     result = compress_file(
-        load_model(model or DEFAULT_MODEL, **options.parse_settings(settings)),
+        options.chosen_model(model, settings),
         image,
         out,
         ppd,

@@ -1,13 +1,13 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from saccadia.cli import options
 
 
 def command(
-    images: Annotated[list[Path], Argument(help="Images and folders of them.")],
+    images: options.Images,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Also write the fits and four figures here.")
     ] = None,

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from saccadia.cli.options import parse_pair
+from saccadia.cli.options import parse_numbers
 from saccadia.errors import InputError
 
 
@@ -55,10 +55,12 @@ def command(
     from saccadia.workflows.convert import convert
 
     display = Display(
-        screen_px=parse_pair("--screen-px", screen_px, "x") if screen_px else None,
-        image_px=parse_pair("--image-px", image_px, "x") if image_px else None,
+        screen_px=parse_numbers("--screen-px", screen_px, "800x600") if screen_px else None,
+        image_px=parse_numbers("--image-px", image_px, "800x600") if image_px else None,
         images=images,
-        image_rect=_parse_rect(image_rect) if image_rect else None,
+        image_rect=parse_numbers("--image-rect", image_rect, "560,240,800,600")
+        if image_rect
+        else None,
         placement=placement,
     )
     count = convert(
@@ -73,14 +75,6 @@ def command(
         fractions=fractions,
     )
     print(f"Wrote {count:,} fixations to {out}")
-
-
-def _parse_rect(text: str) -> tuple[float, float, float, float]:
-    try:
-        left, top, width, height = map(float, text.split(","))
-    except ValueError:
-        raise InputError(f"--image-rect takes numbers like 560,240,800,600, not {text!r}") from None
-    return left, top, width, height
 
 
 def _parse_column(text: str) -> tuple[str, str]:

@@ -25,7 +25,7 @@ def command(
         Option("--set", metavar="NAME=VALUE", help="Change a parameter of every model."),
     ] = None,
     split: scoring.Split = None,
-    out: Annotated[Path, Option(metavar="DIR", help="Folder for the results.")] = Path("scores"),
+    out: options.OutFolder = Path("scores"),
     tables: Annotated[
         str, Option(help="The tables to compute.")
     ] = "likelihood,maps,scanpaths,saccades",

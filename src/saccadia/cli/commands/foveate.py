@@ -1,13 +1,13 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from saccadia.cli import options
 
 
 def command(
-    image: Annotated[Path, Argument(help="An image file.")],
+    image: options.ImageFile,
     at: Annotated[
         list[str],
         Option(metavar="X,Y", help="A gaze point, in pixels from the top left; may be repeated."),
@@ -22,7 +22,7 @@ def command(
     ] = 30.0,
 ) -> None:
     """Show an image as it is seen from given gaze points."""
-    points = [options.parse_pair("--at", point) for point in at]
+    points = [options.parse_numbers("--at", point, "400,300") for point in at]
 
     from saccadia.workflows.foveate import foveate_file
 

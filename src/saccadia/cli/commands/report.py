@@ -40,16 +40,16 @@ def command(
 ) -> None:
     """Write one page that shows what gets noticed, and which version does better."""
     from saccadia.analysis.comparison import compare
-    from saccadia.models import DEFAULT_MODEL, load_model
+    from saccadia.files import check_outputs, record_of
     from saccadia.workflows.report import check_page, check_tables, write_report, write_tables
 
     written = [check_page(out), *(check_tables(csv) if csv else [])]
+    check_outputs(*written, *([record_of(csv)] if csv else []), inputs=[*images, regions, people])
     simulates = model or settings or not people
-    parameters = options.parse_settings(settings)
     comparison = compare(
         images,
         regions or (),
-        model=load_model(model or DEFAULT_MODEL, **parameters) if simulates else None,
+        model=options.chosen_model(model, settings) if simulates else None,
         people=people,
         includes_start=includes_start,
         screen=screen,

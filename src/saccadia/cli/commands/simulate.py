@@ -1,21 +1,24 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from saccadia.cli import options
 from saccadia.errors import InputError
 
 
 def command(
-    images: Annotated[list[Path], Argument(help="Image files, and folders of them.")],
-    out: Annotated[Path, Option(metavar="DIR", help="Folder for the results.")] = Path("out"),
+    images: options.Images,
+    out: options.OutFolder = Path("out"),
     model: options.ModelName = None,
     settings: options.Settings = None,
     viewers: options.Viewers = 15,
     fixations: options.Fixations = None,
     seconds: options.Seconds = None,
     temperature: options.Temperature = 1.0,
+    start: Annotated[
+        str | None, Option(metavar="X,Y", help="The first fixation. By default the centre.")
+    ] = None,
     seed: options.Seed = 0,
     ppd: options.Ppd = None,
     screen: options.ScreenPreset = None,
@@ -37,7 +40,6 @@ def command(
     Run the same command again to resume. `saccadia models NAME` lists what --set can change.
     """
     from saccadia.geometry import Screen
-    from saccadia.models import DEFAULT_MODEL, load_model
     from saccadia.workflows.simulate import TABLE, Simulation, simulate_files
 
     if (screen_px, screen_cm, distance_cm) != (None, None, None):
@@ -50,12 +52,13 @@ def command(
         seconds=seconds,
         seed=seed,
         temperature=temperature,
+        start=None if start is None else options.parse_numbers("--start", start, "400,300"),
         ppd=ppd,
         screen=screen,
         fov_deg=fov_deg,
     )
     batch = simulate_files(
-        load_model(model or DEFAULT_MODEL, **options.parse_settings(settings)),
+        options.chosen_model(model, settings),
         images,
         out,
         simulation,

@@ -64,6 +64,8 @@ def read_exports(
             subject=pl.lit(subject) if subject else pl.col("subject").fill_null(name),
             index=pl.int_range(pl.len()).over("viewing"),
         )
+        if export.on_media and display.maps_to_images:
+            remarks.append("Its positions refer to the media, so no placement is applied.")
         export = replace(export, fractions=export.fractions or fractions)
         table, sizes = _on_images(table, export, display, path)
         warn_of_units(table, path)
@@ -101,7 +103,11 @@ def _on_images(
 
     The placeholder (0, 0) stays as it is, so that scoring still knows it.
     """
+    names = table["image"].unique(maintain_order=True).to_list()
+    sizes = display.sizes(names)
     screen_px = display.screen_px or export.screen_px
+    if export.on_media and export.fractions and sizes and len(sizes) == len(names):
+        screen_px = (1, 1)  # the images' own sizes are enough
     x, y = pl.col("x"), pl.col("y")
     placeholder = (x == 0) & (y == 0)
     if export.fractions:
@@ -112,9 +118,12 @@ def _on_images(
             )
         x, y = x * screen_px[0], (1 - y if export.bottom_up else y) * screen_px[1]
 
-    names = table["image"].unique(maintain_order=True).to_list()
-    sizes = display.sizes(names)
-    rects = {name: display.rect(size, screen_px) for name, size in sizes.items()}
+    if not export.on_media:
+        rects = {name: display.rect(size, screen_px) for name, size in sizes.items()}
+    elif export.fractions and screen_px:
+        rects = dict.fromkeys(sizes, (0, 0, *screen_px))
+    else:
+        rects = {}
     if display.maps_to_images and (unknown := [name for name in names if name not in sizes]):
         message = f"{len(unknown)} images, such as {unknown[0]!r}, are not in {display.images}"
         warnings.warn(

@@ -29,7 +29,8 @@ class Export:
     format: str
     rows: pl.DataFrame
     screen_px: Point | None = None
-    fractions: bool = False  # positions are fractions of the screen
+    fractions: bool = False  # positions are fractions of the screen, or of the media
+    on_media: bool = False  # positions are on the image already, wherever it was shown
     bottom_up: bool = False  # y starts at the bottom edge
     samples: bool = False  # a fixation may fill many rows, the last of which is complete
     restarts: bool = False  # `order` starts again in each trial

@@ -17,6 +17,7 @@ class Format:
     required: tuple[str, ...] = ("x", "y")
     duration_unit: str = "ms"
     fractions: bool = False
+    on_media: bool = False
     bottom_up: bool = False
     samples: bool = False
     restarts: bool = False
@@ -102,6 +103,7 @@ FORMATS = (
         },
         required=("x", "y", "kind", "order"),
         fractions=True,
+        on_media=True,
         samples=True,
     ),
     Format(
@@ -115,6 +117,7 @@ FORMATS = (
             "recording": ("RecordingName",),
         },
         required=("x", "y", "order"),
+        on_media=True,
         samples=True,
     ),
     SMI_EVENTS,

@@ -47,7 +47,14 @@ def read_table(document: Document, columns: Mapping[str, str], duration_unit: st
     fractions = form.fractions or facts.get("coordinate unit", "").lower().startswith("normali")
     screen_px = _screen_px(cells, facts)
     return Export(
-        form.name, rows, screen_px, fractions, form.bottom_up, form.samples, form.restarts
+        form.name,
+        rows,
+        screen_px,
+        fractions=fractions,
+        on_media=form.on_media,
+        bottom_up=form.bottom_up,
+        samples=form.samples,
+        restarts=form.restarts,
     )
 
 

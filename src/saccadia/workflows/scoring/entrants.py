@@ -13,6 +13,7 @@ from secrets import token_hex
 from typing import Any, TypeAlias
 
 from saccadia.analysis.scoring.image import REFERENCES
+from saccadia.data.layouts import TABLE_SUFFIXES
 from saccadia.errors import InputError, check_choice
 from saccadia.models import MODELS, Model, load_model
 from saccadia.models.foreign import as_model
@@ -21,7 +22,6 @@ from saccadia.workflows.batch import describe_model
 from saccadia.workflows.scoring.given import FixationTable, MapFolder
 
 Entrant: TypeAlias = Model | MapFolder | FixationTable
-TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".xls", ".xlsx"})
 
 
 def load_entrant(source: object, /, **parameters: Any) -> Entrant:

@@ -10,10 +10,9 @@ from saccadia.analysis.scoring.protocol import Cases, Protocol
 from saccadia.data import Dataset, describe_exclusions, load_dataset
 from saccadia.errors import InputError
 from saccadia.files import FilePath
-from saccadia.geometry import DEFAULT_SPAN_DEG
+from saccadia.geometry import announce_assumed
 from saccadia.workflows.batch import Batch
 
-RECORD = "run.json"
 FEW_IMAGES = 10
 _log = logging.getLogger(__name__)
 
@@ -35,7 +34,7 @@ class Study:
         faults = describe_exclusions(scored.exclusions)
         _log.info("%s, %s: %s images. %s", whole.name, split, f"{len(scored.images):,}", faults)
         if whole.ppd is None:
-            _log.info("No geometry given: each longer side spans %g°; see --ppd.", DEFAULT_SPAN_DEG)
+            announce_assumed()
         for image, cause in scored.unreadable.items():
             _log.warning("Failed %s: %s", image, cause)
         cases = Cases(whole, scored, protocol)

@@ -10,7 +10,7 @@ def command(
     images: Annotated[
         list[Path], Argument(help="Images and folders of them, best van Hateren's .iml files.")
     ],
-    out: Annotated[Path, Option(metavar="DIR", help="The folder for tables and figures.")],
+    out: options.OutFolder,
     repeats: Annotated[int, Option(help="Paths of tile and of uniform per image.")] = 5,
     settings: options.Settings = None,
     ppd: options.Ppd = None,
@@ -18,11 +18,10 @@ def command(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Raj et al. 2005: contrast statistics, and fixations against the exhaustive optimum."""
-    from saccadia.models import load_model
     from saccadia.models.raj2005 import Raj2005
     from saccadia.workflows.raj2005 import reproduce
 
-    model = cast(Raj2005, load_model("raj2005", **options.parse_settings(settings)))
+    model = cast(Raj2005, options.chosen_model("raj2005", settings))
     results = reproduce(
         images, out, model=model, ppd=ppd, repeats=repeats, seed=seed, overwrite=overwrite
     )

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 from typer import Option
 
@@ -8,7 +8,7 @@ from saccadia.cli import options, scoring
 
 def command(
     dataset: scoring.DatasetPath,
-    out: Annotated[Path, Option(metavar="DIR", help="Folder for the results.")] = Path("wang2011"),
+    out: options.OutFolder = Path("wang2011"),
     split: scoring.Split = None,
     settings: options.Settings = None,
     sweep: Annotated[
@@ -26,12 +26,10 @@ def command(
     """Wang et al. (2011): Figs. 2–10 and Table 1, on a data set of people's fixations."""
     from saccadia.data import load_dataset
     from saccadia.display.wang2011 import text_results
-    from saccadia.models import load_model
     from saccadia.models.wang2011 import Wang2011
     from saccadia.workflows.wang2011 import RESULTS, SWEEP, TABLE, reproduce_wang2011
 
-    model = load_model("wang2011", **options.parse_settings(settings))
-    assert isinstance(model, Wang2011)
+    model = cast(Wang2011, options.chosen_model("wang2011", settings))
     done = reproduce_wang2011(
         load_dataset(dataset, ppd=ppd, includes_start=includes_start),
         out,
