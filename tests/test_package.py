@@ -1,0 +1,113 @@
+import ast
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from pkgutil import iter_modules
+
+import numpy as np
+import pytest
+
+import saccadia as sc
+from saccadia.cli import commands
+from saccadia.errors import check_count, check_flag, check_number
+from saccadia.files import check_outputs, check_unused
+
+SOURCE = Path(sc.__file__).parent
+LAYERS = "vision", "metrics", "data", "models", "analysis", "display", "workflows", "cli"
+PUBLIC = {
+    *("InputError", "InputWarning", "LinearImage", "Model", "Scanpath", "Screen", "Viewing"),
+    *("camera_ppd", "check_model", "evaluate", "foveate", "load_model", "read_image"),
+    "site_entropy_rate",
+    *LAYERS[:-1],
+}
+
+
+def imports(node):
+    """The dotted names that a module imports, except to show itself in a notebook."""
+    if isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        assert node.level == 0
+        yield from (f"{node.module}.{alias.name}" for alias in node.names)
+    is_repr = isinstance(node, ast.FunctionDef) and node.name.startswith("_repr_")
+    if not is_repr:
+        for child in ast.iter_child_nodes(node):
+            yield from imports(child)
+
+
+def depth(name):
+    """0 for the shared types, then one more for each layer."""
+    return LAYERS.index(name) + 1 if name in LAYERS else 0
+
+
+def test_the_public_names():
+    assert set(sc.__all__) == set(dir(sc)) == PUBLIC
+    assert all(getattr(sc, name).__name__.endswith(name) for name in PUBLIC)
+    with pytest.raises(AttributeError, match="no attribute 'simulate'"):
+        _ = sc.simulate
+
+
+def test_type_checkers_see_the_same_names():
+    declared = re.findall(r"from (\S+) import (\w+) as \2\n", Path(sc.__file__).read_text("utf-8"))
+    assert {name for _, name in declared} == PUBLIC
+    for module, name in declared:
+        assert getattr(sc, name) is getattr(sys.modules[module], name)
+
+
+def test_imports_point_only_upward():
+    downward = [
+        f"{file.relative_to(SOURCE)} imports {name}"
+        for file in SOURCE.rglob("*.py")
+        if file not in (SOURCE / "__init__.py", SOURCE / "__main__.py")
+        for name in imports(ast.parse(file.read_bytes()))
+        if name.startswith("saccadia.")
+        and depth(name.split(".")[1]) > depth(file.relative_to(SOURCE).parts[0])
+    ]
+    assert downward == []
+
+
+def test_help_lists_every_command_and_begins_with_the_demo(run):
+    listed = re.findall(r"^  ([a-z-]+) ", run("--help").out.partition("Commands:")[2], re.M)
+    assert listed[:2] == ["demo", "simulate"]
+    assert set(listed) == {each.name.replace("_", "-") for each in iter_modules(commands.__path__)}
+
+
+def test_an_upgrade_recompiles_a_kernel_whose_own_file_is_unchanged(tmp_path):
+    (tmp_path / "outer.py").write_text(
+        "from inner import answer\nfrom saccadia.compiled import kernel\n"
+        "@kernel\ndef ask():\n    return answer()\n"
+    )
+    for version in 1, 2:
+        (tmp_path / "inner.py").write_text(
+            f"from saccadia.compiled import inline\n@inline\ndef answer():\n    return {version}\n"
+        )
+        code = f"import saccadia; saccadia.__version__ = '{version}.0'; import outer; "
+        command = [sys.executable, "-B", "-c", code + "print(outer.ask())"]
+        assert int(subprocess.check_output(command, cwd=tmp_path)) == version
+
+
+@pytest.mark.parametrize("check", [check_count, check_number])
+@pytest.mark.parametrize("value", [True, np.True_, "3", None, float("nan")])
+def test_only_numbers_are_numbers(check, value):
+    with pytest.raises(sc.InputError, match="viewers must be"):
+        check("viewers", value)
+    assert check("viewers", np.int8(3)) == 3
+
+
+def test_text_is_not_a_flag():
+    with pytest.raises(sc.InputError, match="true or false, not 'False'"):
+        check_flag("signed", "False")
+
+
+def test_an_output_replaces_no_input_folder_or_earlier_result(tmp_path):
+    shutil.copy(__file__, given := tmp_path / "given")
+    (link := tmp_path / "link").hardlink_to(given)
+    check_outputs(given, tmp_path / "new/file", inputs=[None, tmp_path / "missing", __file__])
+    check_unused(given, overwrite=True)
+    for output, cause in (link, "is an input"), (tmp_path, "a folder"), (given / "x", "is a file"):
+        with pytest.raises(sc.InputError, match=cause):
+            check_outputs(output, inputs=[given])
+    with pytest.raises(sc.InputError, match="--overwrite"):
+        check_unused(tmp_path / "new", given, overwrite=False)
