@@ -76,6 +76,14 @@ def check_outputs(*outputs: FilePath, inputs: Iterable[FilePath | None] = ()) ->
             raise InputError(f"{output} is an input; choose another name for the result")
 
 
+def check_kind(output: FilePath, kind: str, *beginnings: bytes) -> None:
+    """Refuse to replace a file that does not begin as an earlier result of this `kind` would."""
+    if Path(output).is_file():
+        with Path(output).open("rb") as file:
+            if (line := file.readline(100)) and not line.startswith(beginnings):
+                raise InputError(f"{output} holds something other than {kind}; choose another name")
+
+
 def check_unused(*outputs: FilePath, overwrite: bool) -> None:
     """Refuse to replace earlier results, unless that was asked for."""
     for output in map(Path, outputs):

@@ -71,5 +71,5 @@ def check_field(size: Size, ppd: float) -> None:
         raise InputError(
             f"at {ppd:g} pixels per degree the image spans {width:,.0f}° × {height:,.0f}°, past "
             f"the limit of {MAX_SIDE_DEG:,}° a side and {MAX_FIELD_DEG2:,} square degrees; "
-            "give a larger ppd"
+            "give a larger ppd, or scroll a long page with `saccadia simulate` or `simulate_page`"
         )

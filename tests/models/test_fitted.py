@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import saccadia as sc
 from saccadia.lattice import Lattice
@@ -99,6 +100,17 @@ def test_a_viewers_path_does_not_depend_on_the_others(viewing):
     assert viewing.simulate(viewers=1, seed=3) != viewing.simulate(viewers=1, seed=4)
 
 
+def test_results_do_not_depend_on_threads_and_leave_blas_as_it_was(lite, photo, monkeypatch):
+    results = []
+    for threads in 1, 2:
+        monkeypatch.setenv("NUMBA_NUM_THREADS", str(threads))
+        with threadpool_limits(threads):
+            before = threadpool_info()
+            results.append((lite.simulate(photo), lite.heatmap(photo).tobytes()))
+            assert threadpool_info() == before
+    assert results[0] == results[1]
+
+
 def test_seconds_keep_the_fixations_that_begin_in_time(viewing):
     longer = viewing.simulate(fixations=40)
     assert viewing.simulate(seconds=3) == [path[path.onset_ms < 3000] for path in longer]
@@ -171,7 +183,7 @@ def test_files_that_cannot_be_used_are_named(tmp_path):
             sc.load_model(path)
 
 
-@pytest.mark.parametrize("viewer", ["s01", [1, 2], [np.nan] * 6, 3])
+@pytest.mark.parametrize("viewer", ["s01", [1, 2], [np.nan] * 6, 3, [1, [2]]])
 def test_a_viewer_is_six_numbers(viewer):
     with pytest.raises(sc.InputError, match="viewer"):
         sc.load_model("lite", viewer=viewer)

@@ -96,7 +96,7 @@ def test_a_model_with_durations_looks_for_as_long_as_people_did(folder):
             viewing.duration = lambda rng: 300 - GAP_MS
             return viewing
 
-    for options, fixations in ({}, 3), ({"seconds": 2}, 6):  # people looked for about 1 s
+    for options, fixations in ({}, 4), ({"seconds": 2}, 6):  # people looked for over 1.2 s
         evaluation = evaluate(folder, Steady(), tables=["scanpaths", "saccades"], **options)
         assert means(evaluation, "Steady", "saccades")["fixations"] == fixations
         assert 0 < means(evaluation, "Steady", "scanpaths")["scanmatch_durations"] < 1

@@ -141,6 +141,15 @@ def test_the_command_fine_tunes_with_a_teacher_and_keeps_its_cache(run, tmp_path
     assert tuned.tensors.keys() == lite.tensors.keys()
     assert np.array_equal(tuned.tensors["viewer_spread"], lite.tensors["viewer_spread"])
     assert "--overwrite" in run(*command, "--out", tmp_path / "m").err
+    scoring = "--model", tmp_path / "m", "--tables", "likelihood", "--out", tmp_path / "scores"
+    assert "flatter" in run("evaluate", tmp_path / "set", *scoring).err
+
+
+def test_fine_tuning_takes_on_the_recordings_durations(dataset, tmp_path):
+    fit(sc.load_model("lite"), [dataset], tmp_path / "m", epochs=1)
+    paths = sc.load_model(tmp_path / "m").simulate(dataset.path("0.png"), 10, viewers=100)
+    usual_ms = np.exp(np.log([path.duration_ms[1:] for path in paths]).mean())
+    assert usual_ms == pytest.approx(np.cbrt(200 * 200 * 500), rel=0.15)
 
 
 def test_test_images_are_never_read(tmp_path):

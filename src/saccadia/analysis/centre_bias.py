@@ -1,5 +1,6 @@
 """The centre bias: where people look whatever the image, and the baseline of information gain."""
 
+import logging
 from collections.abc import Iterable
 from copy import copy
 from typing import Self
@@ -17,6 +18,7 @@ from saccadia.scanpath import Scanpath
 SIGMA = 0.04  # of each side
 UNIFORM_SHARE = 0.001
 CELLS = 200
+FEW_IMAGES = 10
 
 
 class CentreBias:
@@ -33,6 +35,12 @@ class CentreBias:
         for image in source.images:
             self._count(source.scanpaths(image).values(), source.size(image), 1)
         self.grid = self._smoothed()
+
+    def announce_if_thin(self) -> None:
+        if (count := len(self.images)) < FEW_IMAGES:
+            logging.getLogger(__name__).info(
+                "The centre bias rests on few images (%d), which inflates any gain over it.", count
+            )
 
     def without(self, image: str, paths: Iterable[Scanpath], size: Size) -> Self:
         """The centre bias of the images other than this one, whose scanpaths are `paths`."""

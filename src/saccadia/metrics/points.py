@@ -29,7 +29,8 @@ def check_size(size: Size) -> Size:
     """Return `size` if it is a width and a height in whole pixels."""
     if len(size) != 2:
         raise InputError(f"size is (width, height), not {size}")
-    return check_count("width", size[0]), check_count("height", size[1])
+    width, height = (int(n) if isinstance(n, float) and n % 1 == 0 else n for n in size)
+    return check_count("width", width), check_count("height", height)
 
 
 def check_on_image(x: Array, y: Array, size: Size) -> None:

@@ -19,6 +19,7 @@ from saccadia.errors import InputError
 from saccadia.files import RECORD, FilePath, write_record
 from saccadia.images import read_image
 from saccadia.models import Model
+from saccadia.models.fitted import Fitted
 from saccadia.progress import track
 from saccadia.workflows.batch import run_batch
 from saccadia.workflows.scoring.entrants import describe_entrant, label_entrants
@@ -58,6 +59,7 @@ def evaluate(
     entrants = label_entrants(models)
     study = Study.of(dataset, split, Protocol(**protocol))
     _announce(study.cases.protocol)
+    _warn_of_training_images(entrants, study)
     given = {
         label: entrant.by_image(study.scored)
         for label, entrant in entrants.items()
@@ -131,6 +133,17 @@ def _announce(protocol: Protocol) -> None:
         timed = f", or {protocol.seconds:g} s with durations" if protocol.seconds else ""
         length = f"{protocol.fixations} fixations{timed}"
         _log.info("Sampling %d scanpaths per image, each of %s.", protocol.samples, length)
+
+
+def _warn_of_training_images(entrants: Mapping[str, object], study: Study) -> None:
+    name, split = study.scored.name, study.settings["split"].lower()
+    for label, model in entrants.items():
+        if (
+            split in ("all", "train")
+            and isinstance(model, Fitted)
+            and name in model.stored.datasets
+        ):
+            _log.warning("%s was fitted to images of %s, so these scores flatter it.", label, name)
 
 
 def _write(evaluation: Evaluation, out: Path) -> None:

@@ -14,13 +14,14 @@ from typing import Any
 
 import numpy as np
 
+from saccadia.analysis.fitting.durations import suited_to
 from saccadia.analysis.fitting.examples import Example
-from saccadia.analysis.fitting.splits import Validation, has_durations, training_and_validation
+from saccadia.analysis.fitting.splits import Validation, training_and_validation
 from saccadia.analysis.fitting.training import Schedule, Trainer
 from saccadia.analysis.fitting.viewers import fit_viewers
 from saccadia.data import Dataset
 from saccadia.errors import InputError, check_choice, check_count, check_number
-from saccadia.files import FilePath, check_folder
+from saccadia.files import FilePath, check_folder, check_outputs, check_unused
 from saccadia.models.fitted import Architecture, Fitted, Weights, write_weights
 from saccadia.models.fitted.pytorch import check_device
 from saccadia.workflows.checkpoint import Checkpoint, read_checkpoint, write_checkpoint
@@ -49,8 +50,10 @@ def fit(
     With a `teacher`, a `lite` network also learns to imitate what that model makes of each image.
     """
     is_new = isinstance(start, Architecture)
-    first = Weights(start, {}) if isinstance(start, Architecture) else _weights_of(start)
-    epochs = (20 if is_new else 4) if epochs is None else epochs
+    parts = [training_and_validation(dataset) for dataset in datasets]
+    if epochs is None:  # a few images need more passes to add up to a useful number of steps
+        images = sum(len(part.images) for part, _ in parts)
+        epochs = 20 if is_new else int(np.clip(200 // images, 4, 12))
     learning_rate = (1.5e-3 if is_new else 2e-4) if learning_rate is None else learning_rate
     schedule = Schedule(
         epochs=check_count("epochs", epochs, 1, 10_000),
@@ -60,11 +63,9 @@ def fit(
     check_count("variants", variants, 1, 1000)
     on_device = check_device(device)
 
-    parts = [training_and_validation(dataset) for dataset in datasets]
-    if is_new and not any(has_durations(part) for part, _ in parts):
-        _log.info("The recordings have no durations, so the model will have none.")
-        without = (*first.architecture.without, "durations")
-        first = Weights(first.architecture.changed(without=without), {})
+    plan = suited_to(start, [part for part, _ in parts])
+    stored = Weights(plan, {}) if isinstance(start, Architecture) else start.stored
+    first = replace(stored, architecture=plan)
     taught = _weights_of(teacher) if teacher else None
     sight = _sight(first.architecture, taught)
     training = [
@@ -105,8 +106,11 @@ def fit(
 
         if not (epoch := _best_epoch(reached.scores)):
             _log.warning("No epoch improved on the starting model, so its weights are kept.")
-        gains = dict(zip((part.name for part in validation), reached.scores[epoch], strict=True))
-        record |= {"best_epoch": epoch, "validation_bits": gains}
+        names = [part.name for part in validation]
+        record["best_epoch"] = epoch
+        record["validation_bits"] = dict(zip(names, reached.scores[epoch], strict=True))
+        if not is_new:
+            record["validation_bits_before"] = dict(zip(names, reached.scores[0], strict=True))
         fitted = Weights(first.architecture, reached.best, record=record)
         write_weights(fitted, out)
     return fitted
@@ -153,7 +157,7 @@ def _sight(pupil: Architecture, teacher: Weights | None) -> Architecture:
         return pupil
     if pupil.backbone or pupil.cell_deg != teacher.architecture.cell_deg:
         raise InputError("only a lite model with its teacher's cell_deg can be taught")
-    return replace(teacher.architecture, without=pupil.without)
+    return replace(teacher.architecture, without=pupil.without, duration_scale=pupil.duration_scale)
 
 
 def _validate(trainer: Trainer, validation: Sequence[Validation]) -> list[float]:
@@ -188,10 +192,8 @@ def _describe(training: Dataset, validation: Dataset) -> dict[str, Any]:
 def _workspace(out: FilePath, overwrite: bool) -> Iterator[Path]:
     """A folder beside `out` for work in progress, which goes once the block succeeds."""
     out = Path(out)
-    if out.is_dir():
-        raise InputError(f"{out} is a folder; name a file, such as {out / 'model.safetensors'}")
-    if out.exists() and not overwrite:
-        raise InputError(f"{out} exists; choose another name, or pass --overwrite")
+    check_outputs(out)
+    check_unused(out, overwrite=overwrite)
     folder = check_folder(out.with_name(f"{out.name}.unfinished"))
     yield folder
     shutil.rmtree(folder, ignore_errors=True)

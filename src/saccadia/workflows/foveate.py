@@ -16,6 +16,7 @@ from saccadia.display.pictures import save_picture
 from saccadia.errors import InputError, check_choice, check_count
 from saccadia.files import (
     FilePath,
+    check_kind,
     check_outputs,
     record_of,
     write_bytes,
@@ -81,6 +82,7 @@ def compress_file(
     if quality_map is not None:
         check_choice("quality map suffix", Path(quality_map).suffix.lower(), (".txt", ".csv"))
         check_outputs(quality_map, inputs=[image])
+        check_kind(quality_map, "a quality map", b"frame,", b"0 ")
     pixels = read_image(image, keep_alpha=kind == "webp")
     result = compression.compress(
         pixels, ppd, model=model, format=kind, quality=quality, coverage=coverage

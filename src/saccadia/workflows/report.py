@@ -8,6 +8,7 @@ from saccadia.display.report import render_report
 from saccadia.errors import InputError
 from saccadia.files import (
     FilePath,
+    check_kind,
     check_outputs,
     record_of,
     write_bytes,
@@ -47,10 +48,8 @@ def check_tables(csv: FilePath) -> list[Path]:
     """The paths of the measures and the differences, which may replace only earlier ones."""
     first = _checked(Path(csv), ".csv")
     paths = [first, first.with_stem(f"{first.stem}-differences")]
-    for path in filter(Path.is_file, paths):
-        with path.open("rb") as file:
-            if not file.readline(100).startswith(b"image,source,"):
-                raise InputError(f"{path} holds something other than measures; choose another name")
+    for path in paths:
+        check_kind(path, "measures", b"image,source,")
     return paths
 
 

@@ -10,6 +10,7 @@ from PIL import Image
 
 from saccadia.arrays import Array, Point, Rng
 from saccadia.data import Dataset
+from saccadia.errors import InputError
 from saccadia.geometry import check_field, resolve_ppd
 from saccadia.images import read_image, to_picture
 from saccadia.lattice import Lattice
@@ -41,7 +42,10 @@ class Example:
     def ppd(self) -> float:
         size = self.dataset.size(self.image)
         ppd = resolve_ppd(size, self.dataset.ppd)
-        check_field(size, ppd)
+        try:
+            check_field(size, ppd)
+        except InputError as error:
+            raise InputError(f"{self.image}: {error}") from None
         return ppd * math.pow(MAX_ZOOM, self._jitter()[0])
 
     @property
@@ -73,8 +77,7 @@ class Example:
             if subjects is None or subject in subjects
         }
         fixations = np.concatenate([np.empty((0, 3)), *paths.values()])
-        if not self.architecture.has_durations:
-            fixations[:, 2] = math.nan
+        fixations[:, 2] /= self.architecture.unit_ms
         if self.mirrored:
             fixations[:, 0] = field[0] - fixations[:, 0]
         lengths = np.array([len(path) for path in paths.values()], int)

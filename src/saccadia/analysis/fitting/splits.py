@@ -23,6 +23,7 @@ class Validation:
     @classmethod
     def of(cls, training: Dataset, held: Dataset, architecture: Architecture) -> "Validation":
         bias = CentreBias(training)
+        bias.announce_if_thin()
         gains = []
         for image in held.images:
             size, (x, y) = held.size(image), scored_points(held.scanpaths(image).values()).T
@@ -37,20 +38,19 @@ def training_and_validation(dataset: Dataset) -> tuple[Dataset, Dataset]:
     Images on which nobody made a saccade teach nothing, and are left out.
     """
     if dataset.splits and "train" not in dataset.splits:
-        raise InputError(f"{dataset.name} has no train split, only {', '.join(dataset.splits)}")
+        raise InputError(
+            f"{dataset.name} has only the splits {', '.join(dataset.splits)}; "
+            "mark some images as train in its split table"
+        )
     training = _with_saccades(dataset.split("train") if dataset.splits else dataset)
     if not training:
         raise InputError(f"{dataset.name} has no scanpath of two or more fixations to train on")
-    if "validation" in dataset.splits:
-        return dataset.select(training), dataset.select(_with_saccades(dataset.split("validation")))
+    for name in "validation", "valid", "val":
+        if name in dataset.splits:
+            return dataset.select(training), dataset.select(_with_saccades(dataset.split(name)))
     shuffled = sorted(training, key=lambda image: crc32(image.encode()))
     held = (len(shuffled) + 8) // 10
     return dataset.select(shuffled[held:]), dataset.select(shuffled[:held])
-
-
-def has_durations(dataset: Dataset) -> bool:
-    paths = (path for image in dataset.images for path in dataset.scanpaths(image).values())
-    return any((path.duration_ms > 0).any() for path in paths)
 
 
 def _with_saccades(dataset: Dataset) -> list[str]:

@@ -13,7 +13,7 @@ from saccadia.models.fitted.scene import encode
 from saccadia.models.fitted.weights import TRAITS
 from saccadia.progress import track
 
-_STEPS, _FIRST_RATE = 400, 0.1
+_STEPS, _MOST_PASSES, _FIRST_RATE = 400, 25, 0.1
 
 
 def fit_viewers(
@@ -30,7 +30,7 @@ def fit_viewers(
     standard = torch.zeros(len(subjects), TRAITS, device=device, requires_grad=True)
     optimiser = torch.optim.Adam([standard])
     rng = np.random.default_rng(seed)
-    passes = -(-_STEPS // len(examples))
+    passes = min(-(-_STEPS // len(examples)), _MOST_PASSES)
     order = np.concatenate([rng.permutation(len(examples)) for _ in range(passes)])
     for step, index in enumerate(track(order, "Fitting traits")):
         recordings = examples[index].recordings(subjects)

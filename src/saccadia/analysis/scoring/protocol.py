@@ -59,14 +59,15 @@ class Protocol:
         return "scanpaths" in self.tables or "saccades" in self.tables
 
     def fitted_to(self, dataset: Dataset) -> Self:
-        """With people's median number of fixations, and their viewing time in whole seconds."""
+        """With people's median number of fixations, and their viewing time."""
         lengths, spans_ms = [], []
         for image in dataset.images[:_SURVEYED_IMAGES]:
             for path in dataset.scanpaths(image).values():
                 lengths.append(len(path))
                 spans_ms += [(path.duration_ms + GAP_MS).sum()] if path.has_durations else []
         # Trials lose time to blinks and to the start, so the longer ones show the time allowed.
-        seconds = round(np.quantile(spans_ms, 0.75) / 1000) if spans_ms else 0
+        usual = float(np.quantile(spans_ms, 0.75)) / 1000 if spans_ms else 0
+        seconds = round(usual) if abs(round(usual) - usual) < 0.15 * usual else round(usual, 1)
         return replace(
             self,
             fixations=self.fixations or min(round(np.median(lengths)), MAX_COMPARED_FIXATIONS - 1),

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from saccadia.cli.options import parse_numbers
+from saccadia.cli.options import Overwrite, parse_numbers
 from saccadia.errors import InputError
 
 
@@ -49,6 +49,7 @@ def command(
     fractions: Annotated[
         bool, Option("--fractions", help="A table of your own holds fractions of the screen.")
     ] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Convert eye trackers' exports to one fixation table, keeping every fixation."""
     from saccadia.data import Display
@@ -67,6 +68,7 @@ def command(
         exports,
         out,
         display=display,
+        overwrite=overwrite,
         eye=eye,
         columns=dict(map(_parse_column, column or [])),
         image=image,

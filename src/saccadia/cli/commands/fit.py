@@ -3,7 +3,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from saccadia.cli.options import Overwrite, Ppd, Seed, Settings, parse_settings
+from saccadia.cli.options import Overwrite, Seed, Settings, parse_settings
+from saccadia.cli.scoring import IncludesStart, Ppd
 from saccadia.errors import InputError, check_choice
 
 
@@ -18,7 +19,9 @@ def command(
         str | None, Option(metavar="SUBJECT", help="Fit only this person's traits.")
     ] = None,
     settings: Settings = None,
-    epochs: Annotated[int | None, Option(help="By default 4, or 20 from scratch.")] = None,
+    epochs: Annotated[
+        int | None, Option(help="By default 4 (up to 12 for few images), or 20 from scratch.")
+    ] = None,
     learning_rate: Annotated[
         float | None, Option(help="By default 0.0002, or 0.0015 from scratch.")
     ] = None,
@@ -29,6 +32,7 @@ def command(
         str | None, Option(help="A fitted model, such as deep, for lite to imitate as well.")
     ] = None,
     ppd: Ppd = None,
+    includes_start: IncludesStart = None,
     seed: Seed = 0,
     device: Annotated[str, Option(help="A PyTorch device, such as cuda.")] = "cpu",
     cache: Annotated[
@@ -48,7 +52,7 @@ def command(
         start = ARCHITECTURES[check_choice("architecture", model, ARCHITECTURES)].changed(**changes)
     else:
         start = _fitted(model, **changes)
-    loaded = [load_dataset(folder, ppd=ppd) for folder in datasets]
+    loaded = [load_dataset(folder, ppd=ppd, includes_start=includes_start) for folder in datasets]
     for dataset in loaded:
         print(f"{dataset.name}: {describe_exclusions(dataset.exclusions)}")
 
@@ -57,8 +61,10 @@ def command(
         options |= {"epochs": epochs, "learning_rate": learning_rate, "variants": variants}
         options |= {"teacher": teacher and _fitted(teacher)}
         fitted = fit(start, loaded, out, overwrite=overwrite, **options)
+        before = fitted.record.get("validation_bits_before", {})
         for name, gain in fitted.record["validation_bits"].items():
-            print(f"{name}: {gain:.3f} bits per fixation over the centre bias, on validation")
+            change = f" ({before[name]:.3f} before)" if before else ""
+            print(f"{name}, validation: {gain:.3f} bits per fixation over the centre bias{change}")
     else:
         fitted = fit_viewer(start, loaded[0], viewer, out, overwrite=overwrite, **options)  # type: ignore[arg-type]
         print(f"{viewer}: traits {', '.join(f'{trait:.3f}' for trait in fitted.viewer or ())}")

@@ -1,6 +1,7 @@
 """The pretrained vision transformer that `deep` sees through."""
 
 from functools import lru_cache
+from pathlib import Path
 from threading import Lock
 from typing import Any
 
@@ -13,6 +14,7 @@ from saccadia.models.fitted.pytorch import NEEDS_EXTRA, check_device, torch
 
 try:
     import transformers
+    from huggingface_hub import try_to_load_from_cache
 except ImportError:
     raise InputError(f"the deep model needs transformers: {NEEDS_EXTRA}") from None
 
@@ -71,7 +73,10 @@ _cached_backbone = lru_cache(maxsize=2)(Backbone)
 def _pretrained(name: str) -> Any:
     transformers.utils.logging.disable_progress_bar()
     try:
-        model = transformers.AutoModel.from_pretrained(name, use_safetensors=True)
+        is_here = Path(name).is_dir() or try_to_load_from_cache(name, "model.safetensors")
+        model = transformers.AutoModel.from_pretrained(
+            name, use_safetensors=True, local_files_only=bool(is_here)
+        )
     except (OSError, ValueError) as error:
         raise InputError(
             f"cannot load the backbone {name} ({str(error).splitlines()[0][:120]})\n"

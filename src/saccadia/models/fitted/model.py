@@ -7,6 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from saccadia.blas import one_blas_thread
 from saccadia.errors import InputError, check_number
 from saccadia.images import Pixels
 from saccadia.models.contract import Model
@@ -33,7 +34,7 @@ class Fitted(Model):
             raise InputError(f"{self.weights} holds a {kind} model, not a {self.name} one")
         viewer = self.stored.viewer if self.viewer is None else self.viewer
         if viewer is not None:
-            if np.shape(viewer) != (TRAITS,):
+            if not isinstance(viewer, list | tuple | np.ndarray) or len(viewer) != TRAITS:
                 raise InputError(f"viewer must be a list of {TRAITS} numbers, not {viewer}")
             traits = tuple(check_number("a viewer's trait", trait, -10, 10) for trait in viewer)
             object.__setattr__(self, "viewer", traits)
@@ -56,7 +57,9 @@ class Fitted(Model):
         net = Layers(self.architecture, self.stored.tensors)
         lattice = lattice_for(pixels, ppd, net.architecture)
         features = extract(pixels, lattice, net.architecture, getattr(self, "device", "cpu"))
-        return FittedViewing(lattice.size, ppd, net, encode(net, features), self.viewer)
+        with one_blas_thread():
+            scene = encode(net, features)
+        return FittedViewing(lattice.size, ppd, net, scene, self.viewer)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +87,7 @@ class Deep(Fitted):
         if backbone.channels != self.stored.tensors["tokens"].shape[1]:
             raise InputError(
                 f"these weights were fitted on {self.stored.architecture.backbone}, and "
-                f"{plan.backbone} has another width; fit new ones with `saccadia fit`"
+                f"{plan.backbone} has another width; use `saccadia fit --from-scratch`"
             )
 
     @property

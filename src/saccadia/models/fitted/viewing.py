@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from saccadia.arrays import Array, Point, Rng, Size
+from saccadia.blas import one_blas_thread
+from saccadia.compiled import in_threads
 from saccadia.errors import check_number
 from saccadia.models.contract import NoDensityError, Viewing
 from saccadia.models.fitted import readout
@@ -19,7 +21,7 @@ from saccadia.scanpath import GAP_MS, Scanpath
 RECALLED = 9
 DURATION_RANGE_MS = (20, 5000)  # of sampled durations
 _REACHES_DEG = (2, 6)  # between short, medium and long saccades
-_CELLS_AT_ONCE = 2**14  # viewers × cells in one step, few enough to stay in the cache
+_CELLS_AT_ONCE, _VIEWERS_AT_ONCE = 2**14, 8  # in one step: few enough to stay in the cache
 
 
 class FittedViewing(Viewing):
@@ -36,6 +38,7 @@ class FittedViewing(Viewing):
     def priority_grid(self) -> Array:
         return self.probability_grid()
 
+    @one_blas_thread()
     def probability_grid(self) -> Array:
         if not self.history:
             return self.heatmap_grid()
@@ -43,36 +46,46 @@ class FittedViewing(Viewing):
         of_cells, leaving = self._cells(steps, state)
         return self._grid(of_cells.T + self._spots(steps, self._all_cells, of_cells, leaving)[0])
 
+    @one_blas_thread()
     def heatmap_grid(self) -> Array:
         return self._grid(readout.static_log_probabilities(self._net, self._scene))
 
+    @one_blas_thread()
     def choose(self, rng: Rng) -> Point:
         if not self.history:
             return self.sample(rng)
         x, y = self._draw_positions(*self._now(), [rng])[0]
         return float(x), float(y)
 
+    @one_blas_thread()
     def duration(self, rng: Rng) -> float:
         return float(self._draw_durations(self._now()[1], [rng])[0])
 
+    @one_blas_thread()
     def duration_log_density(self, duration_ms: float) -> float:
         """The natural log of the density, per millisecond, that this fixation lasts so long."""
         if not self._net.architecture.has_durations:
             raise NoDensityError("this model was fitted without durations")
         log_ms = np.log([check_number("duration_ms", duration_ms, 0, above=True)])
         durations = readout.durations(self._net, self._now()[1])
-        return float((readout.duration_log_density(self._net, durations, log_ms) - log_ms)[0])
+        in_units = log_ms - np.log(self._net.architecture.unit_ms)
+        return float((readout.duration_log_density(self._net, durations, in_units) - log_ms)[0])
 
+    @one_blas_thread()
     def scanpaths(
         self, rngs: Sequence[Rng], start: Point, fixations: int, limit_ms: float
     ) -> list[Scanpath]:
         self.reset()
-        group = int(np.clip(_CELLS_AT_ONCE // self._all_cells.size, 1, 16))
-        return [
-            path
-            for first in range(0, len(rngs), group)
-            for path in self._in_step(rngs[first : first + group], start, fixations, limit_ms)
-        ]
+        group = int(np.clip(_CELLS_AT_ONCE // self._all_cells.size, 1, _VIEWERS_AT_ONCE))
+        paths: dict[int, Scanpath] = {}
+
+        def simulate_groups(begin: int, end: int) -> None:
+            for first in range(begin * group, end * group, group):
+                some = self._in_step(rngs[first : first + group], start, fixations, limit_ms)
+                paths.update(enumerate(some, first))
+
+        in_threads(simulate_groups, -(-len(rngs) // group))
+        return [paths[viewer] for viewer in range(len(rngs))]
 
     def _in_step(
         self, rngs: Sequence[Rng], start: Point, fixations: int, limit_ms: float
@@ -89,7 +102,8 @@ class FittedViewing(Viewing):
             steps = self._steps(paths[:, :count])
             state = self._arrive(steps, traits)
             held_ms = self._draw_durations(state, rngs)
-            paths[:, count - 1, 2] = steps.fixations[steps.last, 2] = held_ms
+            paths[:, count - 1, 2] = held_ms
+            steps.fixations[steps.last, 2] = held_ms / self._net.architecture.unit_ms
             clock_ms += held_ms + GAP_MS
             if count == fixations or clock_ms.min() >= limit_ms:
                 break
@@ -103,8 +117,7 @@ class FittedViewing(Viewing):
 
     def _steps(self, paths: Array) -> Steps:
         """The step after each of (viewers, fixations, 3) paths in pixels."""
-        per_ms = 1 if self._net.architecture.has_durations else np.nan
-        recent = paths[:, -RECALLED:] / (self.ppd, self.ppd, per_ms)
+        recent = paths[:, -RECALLED:] / (self.ppd, self.ppd, self._net.architecture.unit_ms)
         first = np.arange(len(recent)) * recent.shape[1]
         field_deg = self.size[0] / self.ppd, self.size[1] / self.ppd
         last = first + recent.shape[1] - 1
@@ -147,12 +160,11 @@ class FittedViewing(Viewing):
         return positions
 
     def _draw_durations(self, state: readout.State, rngs: Sequence[Rng]) -> Array:
-        if not self._net.architecture.has_durations:
-            return np.full(len(rngs), np.nan)
         log_share, mean, log_spread = readout.durations(self._net, state)
         chosen = np.arange(len(rngs)), _draw(log_share, rngs)
         noise = np.array([rng.standard_normal() for rng in rngs])
         held_ms: Array = np.exp(mean[chosen] + np.exp(log_spread[chosen]) * noise)
+        held_ms *= self._net.architecture.unit_ms
         return held_ms.round().clip(*DURATION_RANGE_MS)
 
     def _grid(self, log_probabilities: Array) -> Array:

@@ -35,6 +35,7 @@ class Architecture:
     state_width: int = 192
     hidden: tuple[int, int] = (64, 48)
     without: tuple[str, ...] = ()
+    duration_scale: float = 1.0  # people's durations over the network's; fine-tuning sets it
 
     def __post_init__(self) -> None:
         for name in "backbone_layers", "dilations", "hidden", "without":
@@ -52,6 +53,7 @@ class Architecture:
                 check_count(name, count, 1, 2048)
         check_count("detail_blocks", self.detail_blocks, 0, 32)
         check_number("cell_deg", self.cell_deg, 0.25, 5)
+        check_number("duration_scale", self.duration_scale, 0, above=True)
         for part in self.without:
             check_choice("part", part, PARTS)
         if len(self.hidden) != 2 or bool(self.backbone) != bool(self.backbone_layers):
@@ -66,6 +68,11 @@ class Architecture:
     @property
     def has_durations(self) -> bool:
         return "durations" not in self.without
+
+    @property
+    def unit_ms(self) -> float:
+        """What durations are divided by on their way in; NaN, which hides them, if it has none."""
+        return self.duration_scale if self.has_durations else np.nan
 
     @property
     def kind(self) -> str:
@@ -93,6 +100,15 @@ class Weights:
     tensors: Mapping[str, Array]
     viewer: tuple[float, ...] | None = None
     record: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def datasets(self) -> set[str]:
+        """The names of the data sets that it, or a model that it started from, was fitted to."""
+        names, record = set(), self.record
+        while record:
+            names |= {dataset["name"] for dataset in record["datasets"]}
+            record = record["started_from"]
+        return names
 
 
 def write_weights(weights: Weights, path: FilePath) -> None:

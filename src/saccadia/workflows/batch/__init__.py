@@ -6,6 +6,7 @@ import multiprocessing
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -72,6 +73,7 @@ def run_batch(
     `settings` is all that the results depend on, and `outputs` names the files that the caller
     will write in `out`. Results of other settings are refused, or replaced with `overwrite`.
     An item is done again if one of its `sources` has changed or one of its `files` is missing.
+    Its first source is the item itself, which a namesake from elsewhere may not replace.
     """
     if workers is not None:
         check_count("workers", workers, 1, MAX_WORKERS)
@@ -80,6 +82,9 @@ def run_batch(
     store = Store(check_folder(out), settings, outputs, overwrite)
     stamps = {name: store.stamp(sources(item)) for name, item in items.items()}
     pending = [name for name in items if not store.holds(name, stamps[name], files(name))]
+    for name in pending:
+        for source in islice(sources(items[name]), 1):
+            store.claim(name, source)
     store.sweep(file for name in pending for file in files(name))
     if len(pending) < len(items):
         _log.info("Resuming: %d of %d are already done.", len(items) - len(pending), len(items))

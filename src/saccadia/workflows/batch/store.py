@@ -1,5 +1,6 @@
 """The finished items of a batch, kept in its output folder so that a run can resume."""
 
+import filecmp
 import json
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
@@ -27,6 +28,7 @@ class Store:
         self.out, self._outputs = out, outputs
         self._folder = out / FOLDER_NAME
         self._settings = _to_json({"version": __version__, **settings})
+        self._source_of: dict[str, Path] = {}
         self.is_begun = not overwrite and self._check_earlier_run()
 
     def __len__(self) -> int:
@@ -48,6 +50,18 @@ class Store:
             file in header["files"] and (self.out / file).is_file() for file in files
         )
 
+    def claim(self, name: str, source: Path) -> None:
+        """Note where an item comes from. Another file of the same name may not take its place."""
+        self._source_of[name] = source = source.resolve()
+        earlier = (
+            Path(_header(self._path(name)).get("source") or source) if self.is_begun else source
+        )
+        if earlier != source and earlier.is_file() and not filecmp.cmp(earlier, source, False):
+            raise InputError(
+                f"{self.out} holds results for another {name} ({earlier}); give both in one "
+                "command with --overwrite, or choose another folder with --out"
+            )
+
     def save(self, name: str, stamp: str, value: Any, files: Mapping[str, bytes]) -> None:
         """Write an item's files, then the entry that marks it as done."""
         if not self.is_begun:
@@ -56,7 +70,8 @@ class Store:
         self._remove(entry)
         for file, content in files.items():
             write_bytes(self.out / file, content)
-        header = {"name": name, "stamp": stamp, "files": list(files)}
+        source = self._source_of.get(name)
+        header = {"name": name, "stamp": stamp, "files": list(files), "source": source}
         write_bytes(entry, f"{_to_json(header)}\n{_to_json(value)}\n".encode())
 
     def load(self, name: str) -> Any:

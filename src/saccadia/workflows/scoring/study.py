@@ -13,7 +13,6 @@ from saccadia.files import FilePath
 from saccadia.geometry import announce_assumed
 from saccadia.workflows.batch import Batch
 
-FEW_IMAGES = 10
 _log = logging.getLogger(__name__)
 
 
@@ -38,10 +37,7 @@ class Study:
         for image, cause in scored.unreadable.items():
             _log.warning("Failed %s: %s", image, cause)
         cases = Cases(whole, scored, protocol)
-        if (count := len(cases.centre_bias.images)) < FEW_IMAGES:
-            _log.info(
-                "The centre bias rests on few images (%d), which inflates any gain over it.", count
-            )
+        cases.centre_bias.announce_if_thin()
         settings = {
             "dataset": whole.name,
             "split": split,
