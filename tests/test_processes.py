@@ -149,7 +149,10 @@ def modules_after(*arguments, cwd=None):
     script = """
 import atexit, sys
 atexit.register(lambda: print(*sys.modules))
-sys.addaudithook(lambda event, _: event == "subprocess.Popen" and print("a-worker"))
+def watch(event, details):
+    if event == "subprocess.Popen" and details[0] == sys.executable:
+        print("a-worker")
+sys.addaudithook(watch)
 from saccadia.cli import main
 main()
 """
