@@ -60,7 +60,16 @@ def main(folder):
     for name, job in jobs.items():
         seconds = best_time(job, repeats=3, warm_up=False)
         show(name, f"{seconds:.3f} s ({plain / seconds:.1f}× the csv module's reading)")
-    command = sys.executable, "-m", "saccadia", "convert", tidy, "--out", folder / "out.csv"
+    command = (
+        sys.executable,
+        "-m",
+        "saccadia",
+        "convert",
+        "--overwrite",
+        tidy,
+        "--out",
+        folder / "out.csv",
+    )
     show("saccadia convert", "{:.2f} s, {:.0f} MB".format(*run_measured(*command)))
 
 

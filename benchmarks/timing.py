@@ -29,16 +29,22 @@ def best_time(work, *, repeats=7, warm_up=True):
     return min(times)
 
 
+# A child's peak memory starts at its parent's, so a small process in between does the measuring.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
+
 def run_measured(*command, **options):
-    """Run a program; return its seconds and its peak resident memory in MB."""
-    start = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([str(word) for word in command], **quiet, **options) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    """Run a program; return its seconds and the peak resident memory of any process, in MB."""
+    printed = subprocess.check_output(
+        [sys.executable, "-c", _MEASURE, *map(str, command)], **options
+    )
+    seconds, megabytes = map(float, printed.split())
+    return seconds, megabytes
 
 
 def show(job, result, target=""):
