@@ -68,8 +68,9 @@ def check_field(size: Size, ppd: float) -> None:
     """Refuse a field of view too large to model, which usually comes from a mistaken `ppd`."""
     width, height = size[0] / ppd, size[1] / ppd
     if max(width, height) > MAX_SIDE_DEG or width * height > MAX_FIELD_DEG2:
+        scroll = ", or scroll it with `analysis.pages.simulate_page`" if is_page(size) else ""
         raise InputError(
             f"at {ppd:g} pixels per degree the image spans {width:,.0f}° × {height:,.0f}°, past "
             f"the limit of {MAX_SIDE_DEG:,}° a side and {MAX_FIELD_DEG2:,} square degrees; "
-            "give a larger ppd, or scroll a long page with `saccadia simulate` or `simulate_page`"
+            f"give a larger ppd{scroll}"
         )
