@@ -48,6 +48,17 @@ def dataset(tmp_path_factory):
     return make_set(tmp_path_factory.mktemp("squares"))
 
 
+def log_gains(viewing, path):
+    """Each fixation's log density over a uniform one, by inference."""
+    viewing.fixate(*viewing.centre)
+    inferred = []
+    for x, y, duration_ms in zip(path.x, path.y, path.duration_ms, strict=True):
+        grid = viewing.probability_grid()
+        inferred.append(np.log(grid[Lattice.of(grid, viewing.size).cell(x, y)] * grid.size))
+        viewing.fixate(x, y, duration_ms)
+    return inferred
+
+
 def test_fitting_and_inference_give_the_same_likelihood(dataset):
     lite = sc.load_model("lite")
     example = Example(dataset, "0.png", lite.architecture)
@@ -57,12 +68,7 @@ def test_fitting_and_inference_give_the_same_likelihood(dataset):
     fitted = network.likelihoods(net, scene, inputs, torch.zeros(6, 7)).next_position
 
     viewing, path = lite.view(dataset.path("0.png"), 10), dataset.scanpaths("0.png")["a"]
-    viewing.fixate(*viewing.centre)
-    inferred = []
-    for x, y, duration_ms in zip(path.x, path.y, path.duration_ms, strict=True):
-        grid = viewing.probability_grid()
-        inferred.append(np.log(grid[Lattice.of(grid, viewing.size).cell(x, y)] * grid.size))
-        viewing.fixate(x, y, duration_ms)
+    inferred = log_gains(viewing, path)
     assert fitted.numpy() == pytest.approx(inferred, abs=0.05)  # the cache rounds features
 
 
@@ -150,6 +156,20 @@ def test_fine_tuning_takes_on_the_recordings_durations(dataset, tmp_path):
     paths = sc.load_model(tmp_path / "m").simulate(dataset.path("0.png"), 10, viewers=100)
     usual_ms = np.exp(np.log([path.duration_ms[1:] for path in paths]).mean())
     assert usual_ms == pytest.approx(np.cbrt(200 * 200 * 500), rel=0.15)
+
+
+def test_validation_remembers_no_more_than_inference_does(tmp_path, dataset):
+    lite, rng = sc.load_model("lite"), np.random.default_rng(0)
+    path = sc.Scanpath(*rng.normal((60, 45), 3, (30, 2)).T, np.full(30, 60))
+    make_set(tmp_path, images=1)
+    write_fixations(to_table({"0.png": {"a": path}}), tmp_path / "fixations.csv")
+    example = Example(load_dataset(tmp_path), "0.png", lite.architecture)
+    schedule, cpu = training.Schedule(epochs=1, learning_rate=0), torch.device("cpu")
+    trainer = training.Trainer(lite.stored, [[example]], lambda e: e.features("cpu"), schedule, cpu)
+    inferred = log_gains(lite.view(dataset.path("0.png"), 10), path)[1:]
+    assert list(trainer.validate([example])) == pytest.approx(
+        [np.mean(inferred) / np.log(2)], abs=0.02
+    )
 
 
 def test_test_images_are_never_read(tmp_path):

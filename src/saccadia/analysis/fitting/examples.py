@@ -17,6 +17,7 @@ from saccadia.lattice import Lattice
 from saccadia.models.fitted import Architecture
 from saccadia.models.fitted.features import Features, extract
 from saccadia.models.fitted.history import Steps
+from saccadia.models.fitted.viewing import RECALLED
 
 MAX_ZOOM = 1.18
 BYTE_STEPS = 16  # a feature is held as a whole number of sixteenths
@@ -50,7 +51,7 @@ class Example:
 
     @property
     def lattice(self) -> Lattice:
-        return Lattice.spaced(self.dataset.size(self.image), self.ppd * self.architecture.cell_deg)
+        return self.architecture.lattice(self.dataset.size(self.image), self.ppd)
 
     def features(self, device: str) -> Features:
         """The variant's features, as int8."""
@@ -109,6 +110,11 @@ class Recordings:
         fixations = self.steps.fixations.copy()
         fixations[(rng.random(len(self.subjects)) < share)[self.owner], 2] = math.nan
         return replace(self, steps=replace(self.steps, fixations=fixations))
+
+    def as_recalled(self) -> "Recordings":
+        """With each history cut to what a viewer remembers at inference."""
+        first = np.maximum(self.steps.first, self.steps.last - RECALLED + 1)
+        return replace(self, steps=replace(self.steps, first=first))
 
     def at_most(self, count: int, rng: Rng) -> "Recordings":
         """A random `count` of the steps, taken path by path."""

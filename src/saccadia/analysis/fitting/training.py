@@ -125,7 +125,7 @@ class Trainer:
         """For each image, the mean log₂ density of its scored fixations, less a uniform one's."""
         net = self.average
         for example, features in _ahead(lambda e: (e, self.features(e)), examples):
-            recordings = example.recordings()
+            recordings = example.recordings().as_recalled()
             scored = np.flatnonzero(recordings.scored)
             total = 0.0
             scene = encode(net, as_tensors(net, features))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from saccadia.arrays import Array
-from saccadia.images import Pixels, size_of, to_picture
+from saccadia.images import Pixels, to_picture
 from saccadia.lattice import Lattice
 from saccadia.models.fitted.weights import Architecture
 from saccadia.vision.contrast import local_contrast, luminance
@@ -25,10 +25,6 @@ class Features(NamedTuple):
     detail: Array  # 2×2 per cell: sparse responses, colours, and last the contrast
     coarse: Array  # per cell: sparse responses at half scale, and last two entropy rates
     tokens: Array  # per cell: the backbone's output; no channels in `lite`
-
-
-def lattice_for(pixels: Pixels, ppd: float, architecture: Architecture) -> Lattice:
-    return Lattice.spaced(size_of(pixels), ppd * architecture.cell_deg)
 
 
 def extract(

@@ -9,9 +9,9 @@ import numpy as np
 
 from saccadia.blas import one_blas_thread
 from saccadia.errors import InputError, check_number
-from saccadia.images import Pixels
+from saccadia.images import Pixels, size_of
 from saccadia.models.contract import Model
-from saccadia.models.fitted.features import extract, lattice_for
+from saccadia.models.fitted.features import extract
 from saccadia.models.fitted.layers import Layers
 from saccadia.models.fitted.scene import encode
 from saccadia.models.fitted.viewing import FittedViewing
@@ -55,7 +55,7 @@ class Fitted(Model):
 
     def prepare(self, pixels: Pixels, ppd: float) -> FittedViewing:
         net = Layers(self.architecture, self.stored.tensors)
-        lattice = lattice_for(pixels, ppd, net.architecture)
+        lattice = net.architecture.lattice(size_of(pixels), ppd)
         features = extract(pixels, lattice, net.architecture, getattr(self, "device", "cpu"))
         with one_blas_thread():
             scene = encode(net, features)

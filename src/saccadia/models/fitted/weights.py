@@ -11,9 +11,10 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from saccadia import __version__
-from saccadia.arrays import Array
+from saccadia.arrays import Array, Size
 from saccadia.errors import InputError, check_choice, check_count, check_number
 from saccadia.files import FilePath, write_bytes
+from saccadia.lattice import Lattice
 
 FORMAT_VERSION = 1
 TRAITS = 6  # numbers per viewer
@@ -58,6 +59,9 @@ class Architecture:
             check_choice("part", part, PARTS)
         if len(self.hidden) != 2 or bool(self.backbone) != bool(self.backbone_layers):
             raise InputError("hidden takes two widths, and a backbone goes with backbone_layers")
+
+    def lattice(self, size: Size, ppd: float) -> Lattice:
+        return Lattice.spaced(size, ppd * self.cell_deg)
 
     def changed(self, **changes: Any) -> "Architecture":
         """A copy with some fields changed, by names that a user gave."""
