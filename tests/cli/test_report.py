@@ -39,7 +39,7 @@ def test_the_default_report_is_one_file_that_states_its_assumptions(run):
     outcome = run("report", "a.png", "é b.webp", "--regions", "regions.json", "--viewers", 3)
     assert (outcome.status, outcome.out) == (0, "Wrote report.html.\n")
     assert "spans 33°" in outcome.err
-    assert set(Path().iterdir()) - before == {Path("report.html")}
+    assert set(Path().iterdir()) - before == {Path("report.html"), Path(".saccadia")}
     for words in "é b.webp", "10.0 pixels per degree", "seed 0", "not the model’s own error":
         assert words in prose()
     assert re.search(r"24 test web pages \(FiWI\).*off by \d+\.\d percentage points", prose())

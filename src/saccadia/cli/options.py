@@ -52,7 +52,11 @@ Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
 ]
 Overwrite = Annotated[
-    bool, Option("--overwrite", help="Replace earlier results instead of resuming or refusing.")
+    bool,
+    Option(
+        "--overwrite",
+        help="Start afresh, and replace even files that are not Saccadia's unchanged results.",
+    ),
 ]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from saccadia.data import Display, read_exports, write_fixations
 from saccadia.errors import InputError
-from saccadia.files import FilePath, check_outputs, check_unused, record_of, write_record
+from saccadia.files import FilePath, claim, record_of, write_record
 
 
 def convert(
@@ -20,15 +20,13 @@ def convert(
 ) -> int:
     """Write `read_exports` to `out`, and its settings beside it; return how many fixations.
 
-    Only an earlier conversion is replaced without `overwrite`.
+    Only an unchanged conversion of the same exports is replaced without `overwrite`.
     """
     out, record = Path(out), record_of(out)
     if out.suffix.lower() != ".csv":
         raise InputError(f"--out must name a .csv file, not {out}")
-    check_outputs(out, record, inputs=exports)
-    if out.exists() and out.stat().st_size and not record.exists():
-        check_unused(out, overwrite=overwrite)
-    table = read_exports(exports, display=display, **options)
-    write_fixations(table, out)
-    write_record(record, exports=list(exports), **asdict(display), **options)
+    with claim(out, record, overwrite=overwrite, inputs=exports, same_inputs=True):
+        table = read_exports(exports, display=display, **options)
+        write_fixations(table, out)
+        write_record(record, exports=list(exports), **asdict(display), **options)
     return len(table)

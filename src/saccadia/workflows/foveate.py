@@ -16,8 +16,7 @@ from saccadia.display.pictures import save_picture
 from saccadia.errors import InputError, check_choice, check_count
 from saccadia.files import (
     FilePath,
-    check_kind,
-    check_outputs,
+    claim,
     record_of,
     write_bytes,
     write_record,
@@ -51,19 +50,20 @@ def foveate_file(
     *,
     half_resolution_deg: float = HALF_RESOLUTION_DEG,
     cutoff_cpd: float = CUTOFF_CPD,
+    overwrite: bool = False,
 ) -> None:
     """Write `foveate`'s view of a file, with its alpha and depth if the format holds them."""
     suffix = Path(out).suffix.lower()
-    check_outputs(out, record_of(out), inputs=[image])
-    pixels = read_image(image, keep_alpha=suffix in _WITH_ALPHA)
-    eye: dict[str, Any] = {"half_resolution_deg": half_resolution_deg, "cutoff_cpd": cutoff_cpd}
-    seen = foveate(pixels, at, ppd, **eye)
-    is_deep = isinstance(seen, np.ndarray) and seen.dtype == np.uint16 and not has_alpha(seen)
-    if is_deep and suffix in _WITH_16_BITS:  # only grey is read at 16 bits
-        save_picture(Image.fromarray(np.asarray(seen)[..., 0]), out)
-    else:
-        save_picture(to_picture(seen, keep_alpha=True), out)
-    _record(image, out, pixels, ppd, at=np.reshape(at, (-1, 2)).tolist(), **eye)
+    with claim(out, record_of(out), overwrite=overwrite, inputs=[image]):
+        pixels = read_image(image, keep_alpha=suffix in _WITH_ALPHA)
+        eye: dict[str, Any] = {"half_resolution_deg": half_resolution_deg, "cutoff_cpd": cutoff_cpd}
+        seen = foveate(pixels, at, ppd, **eye)
+        is_deep = isinstance(seen, np.ndarray) and seen.dtype == np.uint16 and not has_alpha(seen)
+        if is_deep and suffix in _WITH_16_BITS:  # only grey is read at 16 bits
+            save_picture(Image.fromarray(np.asarray(seen)[..., 0]), out)
+        else:
+            save_picture(to_picture(seen, keep_alpha=True), out)
+        _record(image, out, pixels, ppd, at=np.reshape(at, (-1, 2)).tolist(), **eye)
 
 
 def compress_file(
@@ -75,24 +75,23 @@ def compress_file(
     quality: int = compression.DEFAULT_QUALITY,
     coverage: float = compression.DEFAULT_COVERAGE,
     quality_map: FilePath | None = None,
+    overwrite: bool = False,
 ) -> compression.Compressed:
     """Write `compress`'s JPEG or WebP, by the suffix of `out`, and a `quality_map` if asked."""
     kind = _FORMAT_OF[check_choice("output suffix", Path(out).suffix.lower(), _FORMAT_OF)]
-    check_outputs(out, record_of(out), inputs=[image])
     if quality_map is not None:
         check_choice("quality map suffix", Path(quality_map).suffix.lower(), (".txt", ".csv"))
-        check_outputs(quality_map, inputs=[image])
-        check_kind(quality_map, "a quality map", b"frame,", b"0 ")
-    pixels = read_image(image, keep_alpha=kind == "webp")
-    result = compression.compress(
-        pixels, ppd, model=model, format=kind, quality=quality, coverage=coverage
-    )
-    write_bytes(out, result.content)
-    if quality_map is not None:
-        write_quality_map({0: result.heat}, result.size, quality_map)
-    settings = describe_model(model) | {"quality": quality, "coverage": coverage}
-    sizes = {"bytes": len(result.content), "plain_bytes": result.plain_bytes}
-    _record(image, out, pixels, ppd, **settings, **sizes)
+    with claim(out, record_of(out), quality_map, overwrite=overwrite, inputs=[image]):
+        pixels = read_image(image, keep_alpha=kind == "webp")
+        result = compression.compress(
+            pixels, ppd, model=model, format=kind, quality=quality, coverage=coverage
+        )
+        write_bytes(out, result.content)
+        if quality_map is not None:
+            write_quality_map({0: result.heat}, result.size, quality_map)
+        settings = describe_model(model) | {"quality": quality, "coverage": coverage}
+        sizes = {"bytes": len(result.content), "plain_bytes": result.plain_bytes}
+        _record(image, out, pixels, ppd, **settings, **sizes)
     return result
 
 
@@ -102,6 +101,7 @@ def write_quality_map(
     path: FilePath,
     *,
     per_halving: float = compression.QP_PER_HALVING,
+    overwrite: bool = False,
 ) -> None:
     """Write the `qp_offsets` of heatmap grids, by frame number, for a video of `size`.
 
@@ -115,11 +115,12 @@ def write_quality_map(
     maps = {
         check_count("a frame", frame, 0): offsets_of(heats[frame], size) for frame in sorted(heats)
     }
-    if is_table:
-        _write_blocks(maps, size, path)
-    else:
-        lines = ([frame, *(_SVT_AV1_PER_QP * offsets).flat] for frame, offsets in maps.items())
-        write_bytes(path, "".join(" ".join(map(str, line)) + "\n" for line in lines).encode())
+    with claim(path, overwrite=overwrite):
+        if is_table:
+            _write_blocks(maps, size, path)
+        else:
+            lines = ([frame, *(_SVT_AV1_PER_QP * offsets).flat] for frame, offsets in maps.items())
+            write_bytes(path, "".join(" ".join(map(str, line)) + "\n" for line in lines).encode())
 
 
 def _write_blocks(maps: dict[int, Array], size: Size, path: FilePath) -> None:

@@ -28,11 +28,14 @@ def command(
     seconds: options.Seconds = None,
     temperature: options.Temperature = 1.0,
     seed: options.Seed = 0,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Write one viewer's scanpath as a GIF or an animated WebP, for slides."""
     from saccadia.workflows.animate import Animation
 
-    animation = Animation(image, out, ppd=ppd, screen=screen, foveated=foveated, side=side)
+    animation = Animation(
+        image, out, ppd=ppd, screen=screen, foveated=foveated, side=side, overwrite=overwrite
+    )
     if people is None and subject is None:
         chosen = options.chosen_model(model, settings)
         animation.of_model(

@@ -24,6 +24,7 @@ def command(
     model: options.ModelName = None,
     settings: options.Settings = None,
     ppd: options.Ppd = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Save bytes by blurring where few people will look."""
     from saccadia.workflows.foveate import compress_file
@@ -36,6 +37,7 @@ def command(
         quality=quality,
         coverage=coverage,
         quality_map=quality_map,
+        overwrite=overwrite,
     )
     size = len(result.content)
     print(

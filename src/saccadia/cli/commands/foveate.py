@@ -20,6 +20,7 @@ def command(
     cutoff_cpd: Annotated[
         float, Option(help="Finest detail seen at the gaze, in cycles per degree.")
     ] = 30.0,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Show an image as it is seen from given gaze points."""
     points = [options.parse_numbers("--at", point, "400,300") for point in at]
@@ -27,6 +28,12 @@ def command(
     from saccadia.workflows.foveate import foveate_file
 
     foveate_file(
-        image, points, out, ppd, half_resolution_deg=half_resolution_deg, cutoff_cpd=cutoff_cpd
+        image,
+        points,
+        out,
+        ppd,
+        half_resolution_deg=half_resolution_deg,
+        cutoff_cpd=cutoff_cpd,
+        overwrite=overwrite,
     )
     print(f"Wrote {out}.")

@@ -37,29 +37,31 @@ def command(
     settings: options.Settings = None,
     viewers: options.Viewers = 200,
     seed: options.Seed = 0,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Write one page that shows what gets noticed, and which version does better."""
     from saccadia.analysis.comparison import compare
-    from saccadia.files import check_outputs, record_of
+    from saccadia.files import claim, record_of
     from saccadia.workflows.report import check_page, check_tables, write_report, write_tables
 
     written = [check_page(out), *(check_tables(csv) if csv else [])]
-    check_outputs(*written, *([record_of(csv)] if csv else []), inputs=[*images, regions, people])
     simulates = model or settings or not people
-    comparison = compare(
-        images,
-        regions or (),
-        model=options.chosen_model(model, settings) if simulates else None,
-        people=people,
-        includes_start=includes_start,
-        screen=screen,
-        ppd=ppd,
-        viewers=viewers,
-        seconds=seconds,
-        within_s=within,
-        seed=seed,
-    )
-    write_report(comparison, out, title=title)
-    if csv:
-        write_tables(comparison, csv)
+    record = record_of(csv) if csv else None
+    with claim(*written, record, overwrite=overwrite, inputs=[*images, regions, people]):
+        comparison = compare(
+            images,
+            regions or (),
+            model=options.chosen_model(model, settings) if simulates else None,
+            people=people,
+            includes_start=includes_start,
+            screen=screen,
+            ppd=ppd,
+            viewers=viewers,
+            seconds=seconds,
+            within_s=within,
+            seed=seed,
+        )
+        write_report(comparison, out, title=title)
+        if csv:
+            write_tables(comparison, csv)
     print(f"Wrote {', '.join(map(str, written))}.")
