@@ -1,0 +1,117 @@
+"""Showing each version to a model's viewers, and gathering the recorded people's looks."""
+
+import logging
+import math
+
+from saccadia.analysis.comparison.attention import Looks
+from saccadia.analysis.comparison.recordings import (
+    FIXATIONS_PER_S,
+    PeopleLike,
+    match_people,
+    open_people,
+)
+from saccadia.analysis.comparison.result import PEOPLE, Comparison, Panel
+from saccadia.analysis.comparison.versions import ImagesLike, Version, read_versions
+from saccadia.analysis.pages import simulate_page
+from saccadia.analysis.regions import RegionsLike
+from saccadia.errors import InputError, check_count, check_number
+from saccadia.files import FilePath
+from saccadia.limits import (
+    MAX_LOOKS,
+    MAX_SECONDS,
+    MAX_VIEWERS,
+)
+from saccadia.models import Model, load_model
+from saccadia.progress import track
+
+DEFAULT_SECONDS = 5.0
+
+_log = logging.getLogger(__name__)
+
+
+def compare(
+    images: ImagesLike,
+    regions: RegionsLike = (),
+    *,
+    model: Model | FilePath | None = None,
+    people: PeopleLike | None = None,
+    includes_start: bool | None = None,
+    screen: str | None = None,
+    ppd: float | None = None,
+    viewers: int = 200,
+    seconds: float | None = None,
+    within_s: float = 3.0,
+    seed: int = 0,
+) -> Comparison:
+    """Measure `regions` on images, folders of them, or a mapping from names to images.
+
+    `people` (a fixation table or a data set) take the default model's place; give `model` too for
+    both. Viewers look at each screen for `seconds`: 5, or as long as the people did.
+    `within_s` is the deadline for being seen.
+    """
+    check_number("within_s", within_s, 0, MAX_SECONDS, above=True)
+    if seconds is not None:
+        check_number("seconds", seconds, 0, MAX_SECONDS, above=True)
+    if not isinstance(model, Model) and (model is not None or people is None):
+        model = load_model() if model is None else load_model(model)
+    table, stored_ppd, stored_start = (None, None, True) if people is None else open_people(people)
+    ppd = stored_ppd if ppd is None and screen is None else ppd
+    # Where the people's clock begins at their first free fixation, the model's does too.
+    with_start = stored_start if includes_start is None or people is None else includes_start
+    versions = read_versions(images, regions, screen, ppd)
+    layouts = {version.name: version.layout for version in versions}
+    recorded = None if table is None else match_people(table, layouts, includes_start=with_start)
+    timed = all(source is None or source.has_durations for source in (model, recorded))
+    if recorded:
+        _log.info(recorded.faults)
+    if not timed:
+        _log.info("Without durations, time is counted in fixations.")
+    allowed = math.inf if seconds is None else _on_clock(seconds, timed)
+    seconds = seconds or (recorded.seconds(layouts, timed) if recorded else DEFAULT_SECONDS)
+    _check_size(versions, check_count("viewers", viewers, 1, MAX_VIEWERS) if model else 0, seconds)
+    panels = []
+    for version in track(versions, "Viewing"):
+        if model:
+            paths = simulate_page(
+                model,
+                version.pixels,
+                ppd=ppd,
+                screen=screen,
+                viewers=viewers,
+                seconds=seconds + (0 if with_start else 1 / FIXATIONS_PER_S) if timed else None,
+                fixations=None if timed else 1 + _on_clock(seconds, timed),
+                seed=seed,
+                heatmap=False,
+            ).paths
+            named = [(str(n), path if with_start else path[1:]) for n, path in enumerate(paths, 1)]
+            looks = Looks.of(named, timed=timed, includes_start=with_start)
+            panels.append(Panel(version, model.name, looks))
+        if recorded:
+            until = allowed * version.layout.screens
+            named = list(recorded.paths[version.name].items())
+            looks = Looks.of(named, timed=timed, includes_start=with_start, until=until)
+            panels.append(Panel(version, PEOPLE, looks))
+    return Comparison(
+        panels=panels,
+        timed=timed,
+        within=_on_clock(within_s, timed),
+        seconds=seconds,
+        screen=screen,
+        seed=seed,
+        model=model,
+        people=recorded,
+    )
+
+
+def _on_clock(seconds: float, timed: bool) -> int:
+    """Seconds as milliseconds, or as fixations."""
+    return max(1, round(seconds * (1000 if timed else FIXATIONS_PER_S)))
+
+
+def _check_size(versions: list[Version], viewers: int, seconds: float) -> None:
+    screens = sum(version.layout.screens for version in versions)
+    if viewers * screens * seconds * FIXATIONS_PER_S > MAX_LOOKS:
+        raise InputError(
+            f"{viewers:,} viewers of {screens:.0f} screens for {seconds:g} s each would pass the "
+            f"limit of {MAX_LOOKS:,} fixations in one comparison; use fewer viewers"
+        )
