@@ -132,9 +132,9 @@ def test_only_the_first_run_says_that_it_is_compiling(read_only, tmp_path):
     def notices():
         script = """
 import logging, numpy
-from saccadia.display.raster import disc
+from saccadia.metrics.map_kernels import survey
 logging.basicConfig(level="INFO")
-disc(numpy.zeros((9, 9, 3), "uint8"), (4.0, 4.0), 2.0, (1, 2, 3))
+survey(numpy.zeros(9), 1.0)
 """
         return python("-c", script, env=read_only, cwd=tmp_path).stderr
 

@@ -74,4 +74,5 @@ def test_a_viewed_page_shows_in_a_notebook(heatmap):
     gaze = simulate_page(Ink(), page(1440, 900, (100, 100, 200, 200)), heatmap=heatmap)
     picture = Image.open(BytesIO(gaze._repr_png_()))
     assert picture.size == (720, 450)
-    assert (picture.getpixel((700, 440)) != (255, 255, 255)) == heatmap
+    black = np.asarray(picture)[55:145, 55:145].max(axis=2) == 0
+    assert black.any() != heatmap

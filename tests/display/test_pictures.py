@@ -17,15 +17,17 @@ def flat(value, width=400, height=300):
     return np.full((height, width, 3), value, np.uint8)
 
 
-@given(places, places, places, places, st.floats(0.5, 12))
-def test_a_line_covers_pixels_by_their_distance(x0, y0, x1, y1, width):
-    canvas = flat(0, 40, 30)
-    raster.line(canvas, (x0, y0), (x1, y1), width, (255, 255, 255))
-    y, x = np.mgrid[:30, :40] + 0.5
-    point, step = (x - x0) + 1j * (y - y0), complex(x1 - x0, y1 - y0)
-    along = np.clip((point * step.conjugate()).real / max(abs(step) ** 2, 1e-9), 0, 1)
-    cover = np.clip(width / 2 + 0.5 - abs(point - along * step), 0, 1)
-    assert np.abs(canvas[..., 0] - 255 * cover).max() <= 0.51
+@given(*4 * [st.integers(-200, 400)], st.floats(1, 12))
+def test_a_line_covers_what_is_near_it_and_nothing_else(x0, y0, x1, y1, width):
+    picture = Image.new("RGB", (300, 200))
+    raster.line(picture, (x0, y0), (x1, y1), width, (255, 255, 255))
+    y, x = np.mgrid[:200, :300] + 0.5
+    step = complex(x1 - x0, y1 - y0)
+    turned = ((x - x0) + 1j * (y - y0)) * np.exp(-1j * np.angle(step))
+    along, off = np.abs(turned.real - abs(step) / 2) - abs(step) / 2, abs(turned.imag) - width / 2
+    drawn = np.asarray(picture)[..., 0]
+    assert (drawn[(along < -1) & (off < -1)] > 240).all()
+    assert not drawn[(along > 2) | (off > 1.2)].any()
 
 
 def test_heat_colours_follow_inferno():
@@ -35,18 +37,32 @@ def test_heat_colours_follow_inferno():
     assert np.abs(heat_colours(levels) - 255 * colormaps["inferno"](levels)[:, :3]).mean() < 1.5
 
 
-@pytest.mark.parametrize("background", [0, 128, 255])
-def test_a_heatmap_is_brightest_at_its_peak_on_any_background(background):
-    grid = np.zeros((15, 20))
-    grid[3, 15] = 1
-    grey = np.asarray(draw_heatmap(flat(background), grid).convert("L"), int)
-    rows, columns = np.nonzero(grey == grey.max())
-    assert (columns.mean() + 0.5, rows.mean() + 0.5) == pytest.approx((310, 70), abs=1)
-    assert grey.max() - grey[200, 50] > 60
+def bump(column, row):
+    y, x = np.mgrid[:30, :40]
+    return np.exp(-((x - column) ** 2 + (y - row) ** 2) / 4)
+
+
+def test_a_heatmap_marks_its_peak_and_leaves_the_design_its_colours():
+    drawn = np.asarray(draw_heatmap(flat((0, 90, 200)), bump(30, 7)), int)
+    rows, columns = np.nonzero(drawn[..., 0] > 150)
+    assert (columns.mean() + 0.5, rows.mean() + 0.5) == pytest.approx((305, 75), abs=1)
+    assert (drawn[150:] == (0, 90, 200)).all()
+
+
+def test_a_heatmap_is_smooth_across_cells_and_bands():
+    drawn = np.asarray(draw_heatmap(flat(255, 2000, 1500), bump(20, 15) + 0.2), int)
+    assert max(np.abs(np.diff(drawn, axis=axis)).max() for axis in (0, 1)) <= 5
+
+
+def test_one_strong_spot_does_not_hide_the_others():
+    weak = [(column, row) for column in range(4, 40, 6) for row in (18, 25)]
+    heat = 20 * bump(20, 6) + sum(bump(*place) for place in weak)
+    drawn = np.asarray(draw_heatmap(flat(255), heat))
+    assert all(drawn[10 * row + 5, 10 * column + 5, 1] < 160 for column, row in weak)
 
 
 def test_a_shared_peak_gives_a_shared_scale():
-    weak, strong = [[1.0, 0.0]], [[1.0, 4.0]]
+    weak, strong = [[1.0, 1.0, 1.0, 0.0]], [[1.0, 1.0, 1.0, 4.0]]
     colours = [draw_heatmap(flat(90), heat, peak=4).getpixel((0, 0)) for heat in (weak, strong)]
     assert colours[0] == colours[1] != draw_heatmap(flat(90), weak).getpixel((0, 0))
 
@@ -103,3 +119,11 @@ def test_a_figure_keeps_a_users_text(tmp_path):
     save_figure(figure, tmp_path / "plot.png")
     with Image.open(tmp_path / "plot.png") as saved:
         assert saved.size == (1260, 480)
+
+
+def test_simulate_draws_a_very_large_image_smaller(run, tmp_path):
+    Image.fromarray(flat(200, 8192, 400)).save(tmp_path / "wide.png")
+    run("simulate", tmp_path / "wide.png", "--model", "uniform", "--out", tmp_path / "out")
+    for kind in "heatmap", "scanpath":
+        with Image.open(tmp_path / f"out/wide.png.{kind}.png") as saved:
+            assert saved.size == (4096, 200)

@@ -9,10 +9,10 @@ import numpy as np
 from PIL import Image
 
 from saccadia.analysis.pages import lay_out
-from saccadia.display.pictures import TYPICAL_DURATION_MS, draw_scanpath
+from saccadia.display.pictures import TYPICAL_DURATION_MS, draw_scanpath, shrink
 from saccadia.errors import InputError, check_count
 from saccadia.files import FilePath, atomic
-from saccadia.images import ImageLike, Pixels, as_pixels, size_of, to_picture
+from saccadia.images import ImageLike, Pixels, as_pixels, size_of
 from saccadia.limits import MAX_FRAME_SIDE_PX, MAX_FRAMES, MAX_PIXELS
 from saccadia.scanpath import GAP_MS, Scanpath
 from saccadia.vision.foveation import foveate
@@ -79,13 +79,6 @@ def check_animation(out: FilePath, side: int) -> bool:
     if (suffix := Path(out).suffix.lower()) not in (".gif", ".webp"):
         raise InputError(f"cannot write an animation to {out}; end the name in .gif or .webp")
     return suffix == ".gif"
-
-
-def shrink(pixels: Pixels, path: Scanpath, scale: float) -> tuple[Image.Image, Scanpath]:
-    """An image and a scanpath on it, both at `scale` times their size."""
-    width, height = (max(1, round(scale * length)) for length in size_of(pixels))
-    x, y = (path.xy * np.divide((width, height), size_of(pixels))).T
-    return to_picture(pixels, (width, height)), Scanpath(x, y, path.duration_ms)
 
 
 def _in_one_palette(frames: list[Image.Image]) -> list[Image.Image]:

@@ -9,8 +9,7 @@ import numpy as np
 from PIL import Image
 
 from saccadia.arrays import Size
-from saccadia.display.animation import shrink
-from saccadia.display.pictures import draw_heatmap, draw_scanpath, encode_png
+from saccadia.display.pictures import draw_heatmap, draw_scanpath, encode_png, shrink
 from saccadia.images import ImageLike, as_pixels, to_picture
 from saccadia.scanpath import Scanpath
 

@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from saccadia.arrays import Array, Size
+from saccadia.decoding import bands
 from saccadia.display import raster
 from saccadia.errors import InputError, check_number
 from saccadia.files import FilePath, atomic, write_bytes
-from saccadia.images import ImageLike, as_pixels, size_of, to_picture
+from saccadia.images import ImageLike, Pixels, as_pixels, size_of, to_picture
 from saccadia.scanpath import Scanpath
 
 MAX_NUMBERED = 999
@@ -37,22 +38,36 @@ def heat_colours(levels: ArrayLike) -> Array:
     return np.stack([np.interp(np.asarray(levels), steps, part) for part in _INFERNO.T], axis=-1)
 
 
-def draw_heatmap(image: ImageLike, heat: ArrayLike, *, peak: float | None = None) -> Image.Image:
-    """A grid or an (H, W) map, in colour over the image in grey.
+def heat_overlay() -> Array:
+    """The (red, green, blue, opacity) bytes laid over an image, for 256 even steps of attention."""
+    levels = np.linspace(0, 1, 256) ** 0.75  # so that one strong peak does not hide the rest
+    opacity = 195 * np.clip((levels - 0.04) / 0.4, 0, 1) ** 0.7
+    return np.column_stack([heat_colours(0.22 + 0.76 * levels), opacity]).astype(np.uint8)
 
-    Colours run evenly from 0 to `peak`, by default the largest value. Give several pictures the
+
+def draw_heatmap(image: ImageLike, heat: ArrayLike, *, peak: float | None = None) -> Image.Image:
+    """A grid or an (H, W) map over the image, which keeps its colours where there is no attention.
+
+    Colours run from clear at 0, through purple, to yellow at `peak`. By default that is the
+    largest value, or less where one spot would outshine all others. Give several pictures the
     same `peak` to put them on one scale.
     """
     values = np.asarray(heat, np.float32)
     if values.ndim != 2 or values.size == 0 or not 0 <= values.min() <= values.max() < math.inf:
         raise InputError("a heatmap must be a 2-D array of finite values that are not negative")
-    top = float(values.max()) if peak is None else check_number("peak", peak, 0)
-    levels = np.linspace(0, 1, 256)
-    opacity = 0.72 - 0.36 * (1 - levels[:, None]) ** 3
-    palette = np.hstack([opacity * heat_colours(levels), 1 - opacity])
-    canvas = _canvas(image)
-    raster.tint(canvas, np.minimum(values, top) / (top or 1) * 255, palette)
-    return Image.fromarray(canvas)
+    picture = _canvas(image)
+    rows, columns = values.shape
+    top = _usual_peak(values) if peak is None else check_number("peak", peak, 0)
+    levels = Image.fromarray(np.minimum(values, 2 * top) / np.float32(top or 1) * 255 + 0.5)
+    palette, scale = heat_overlay().tobytes(), rows / picture.height
+    for band in bands(picture.size):
+        size = picture.width, band.stop - band.start
+        box = 0, band.start * scale, columns, min(band.stop * scale, rows)
+        overlay = levels.resize(size, Image.Resampling.BICUBIC, box).convert("L")
+        overlay.putpalette(palette, "RGBA")
+        overlay = overlay.convert("RGBA")
+        picture.paste(overlay, (0, band.start), overlay)
+    return picture
 
 
 def draw_scanpath(image: ImageLike, path: Scanpath) -> Image.Image:
@@ -61,10 +76,11 @@ def draw_scanpath(image: ImageLike, path: Scanpath) -> Image.Image:
     A disc that would hide another or leave the image moves aside, tied to a dot at its place.
     """
     canvas = _canvas(image)
-    size = size_of(canvas)
+    size = canvas.size
     unit = max(6.0, math.sqrt(size[0] * min(size[1], size[0])) / 44)  # a typical disc's radius
     points = [(x, y) for x, y in path.xy.tolist()]
-    colours = [(r, g, b) for r, g, b in heat_colours(np.linspace(0.9, 0.3, len(path))).tolist()]
+    shades = np.rint(heat_colours(np.linspace(0.9, 0.3, len(path)))).astype(int)
+    colours = [(r, g, b) for r, g, b in shades.tolist()]
 
     for width, colour in (0.16 * unit + max(2.0, 0.18 * unit), BLACK), (0.16 * unit, WHITE):
         for start, end in pairwise(points):
@@ -86,7 +102,14 @@ def draw_scanpath(image: ImageLike, path: Scanpath) -> Image.Image:
         number, is_light = str(index + 1), colours[index][1] > 100
         height = max(8.0, min(1.25 * unit, 3.4 * radius / (len(number) + 0.8)))
         raster.text(canvas, centre, number, height, BLACK if is_light else WHITE)
-    return Image.fromarray(canvas)
+    return canvas
+
+
+def shrink(pixels: Pixels, path: Scanpath, scale: float) -> tuple[Image.Image, Scanpath]:
+    """An image and a scanpath on it, both at `scale` times their size."""
+    width, height = (max(1, round(scale * length)) for length in size_of(pixels))
+    x, y = (path.xy * np.divide((width, height), size_of(pixels))).T
+    return to_picture(pixels, (width, height)), Scanpath(x, y, path.duration_ms)
 
 
 def encode_png(picture: Image.Image) -> bytes:
@@ -108,12 +131,16 @@ def save_picture(picture: Image.Image, path: FilePath) -> None:
         raise InputError(f"cannot tell a picture format from {path}; end it in .png, .jpg or .webp")
 
 
-def _canvas(image: ImageLike) -> Array:
-    """A copy of the image, as RGB bytes."""
-    pixels = as_pixels(image)
-    if isinstance(pixels, np.ndarray) and pixels.dtype == np.uint8 and pixels.shape[2:] == (3,):
-        return pixels.copy()
-    return np.array(to_picture(pixels))
+def _canvas(image: ImageLike) -> Image.Image:
+    """A copy of the image to draw on."""
+    return to_picture(as_pixels(image))
+
+
+def _usual_peak(values: Array) -> float:
+    """The largest value, but at most 9 times the level under which a quarter of attention lies."""
+    ordered = np.sort(values, axis=None)
+    mass = np.cumsum(ordered, dtype=float)
+    return float(min(ordered[-1], 9 * ordered[np.searchsorted(mass, mass[-1] / 4)]))
 
 
 def _spread(points: Array, radii: Array, size: Size) -> Array:

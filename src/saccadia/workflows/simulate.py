@@ -12,17 +12,18 @@ from saccadia.arrays import Array, Point
 from saccadia.compiled import in_threads
 from saccadia.data import csv_text, to_table
 from saccadia.data.table import SCHEMA
-from saccadia.display.pictures import draw_heatmap, draw_scanpath, encode_png
+from saccadia.display.pictures import draw_heatmap, draw_scanpath, encode_png, shrink
 from saccadia.errors import InputError, check_choice, check_number
 from saccadia.files import RECORD, FilePath, atomic, write_record
 from saccadia.geometry import announce_assumed, camera_ppd
-from saccadia.images import find_images, is_ppd_assumed, read_image, size_of
+from saccadia.images import ImageLike, as_pixels, find_images, is_ppd_assumed, read_image, size_of
 from saccadia.models import Model
 from saccadia.models.contract import check_simulation
 from saccadia.workflows.batch import Batch, WithFiles, describe_model, run_batch
 
 TABLE = "fixations.csv"
 PICTURES = (".scanpath.png", ".heatmap.png")  # each follows the image's name
+LONGEST_PICTURE_SIDE = 4096  # of one screen; larger images are drawn smaller
 _log = logging.getLogger(__name__)
 
 
@@ -135,10 +136,12 @@ class _SimulateImage:
 
 def _pictures(name: str, gaze: PageGaze, heat: Array) -> dict[str, bytes]:
     """An image's two files, drawn and encoded side by side."""
-    drawings = (
-        lambda: draw_scanpath(gaze.pixels, gaze.paths[0]),
-        lambda: draw_heatmap(gaze.pixels, heat),
-    )
+    image: ImageLike = gaze.pixels
+    path, side = gaze.paths[0], max(gaze.layout.size[0], gaze.layout.screen_height)
+    if side > LONGEST_PICTURE_SIDE:
+        small, path = shrink(gaze.pixels, path, LONGEST_PICTURE_SIDE / side)
+        image = as_pixels(small)
+    drawings = lambda: draw_scanpath(image, path), lambda: draw_heatmap(image, heat)
     files = dict.fromkeys((name + ending for ending in PICTURES), b"")
 
     def draw(start: int, stop: int) -> None:
