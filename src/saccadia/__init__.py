@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from saccadia import forks as _forks  # noqa: F401 (it must see a fork happen)
+
 __version__ = "0.1.0"
 
 # Public names load on first use, so that importing the package costs nothing.

@@ -9,9 +9,10 @@ import json
 import mimetypes
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from secrets import token_hex
 from types import MappingProxyType
@@ -72,6 +73,14 @@ def claim(
         yield
     finally:
         _claims.reset(token)
+
+
+@contextmanager
+def claim_folder(out: FilePath, names: Iterable[str], *, overwrite: bool) -> Iterator[Path]:
+    """Keep other runs out of a folder, and `claim` the files of these `names` in it."""
+    out = check_folder(out)
+    with _locked(out), claim(*(out / name for name in names), overwrite=overwrite):
+        yield out
 
 
 @contextmanager
@@ -160,6 +169,35 @@ def check_unused(*outputs: FilePath, overwrite: bool) -> None:
     for output in map(Path, outputs):
         if output.exists() and not overwrite:
             raise InputError(f"{output} exists; choose another --out, or pass --overwrite")
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Hold the system's lock, which ends with the process. No empty folder is left behind."""
+    from filelock import FileLock, Timeout
+
+    file = folder.absolute() / HIDDEN_FOLDER / "lock"
+    if file in (held := _claims.get()):
+        yield
+        return
+    new_folders = list(takewhile(lambda each: not each.exists(), file.parents))
+    file.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(file).acquire(blocking=False)
+    except Timeout:
+        raise InputError(
+            f"another run is writing in {folder}; wait for it, or choose another folder with --out"
+        ) from None
+    token = _claims.set({**held, file: _Claim(False, None)})
+    with lock:
+        try:
+            yield
+        finally:
+            _claims.reset(token)
+            with suppress(OSError):
+                file.unlink()
+                for each in new_folders:
+                    each.rmdir()
 
 
 def _inode(path: FilePath) -> tuple[int, int]:

@@ -93,8 +93,9 @@ def test_users_learn_filters_and_simulate_with_them(run, photos, tmp_path):
     assert json.loads(out.with_suffix(".json").read_text())["patches"] == 2000
     assert sc.read_image(out.with_suffix(".bases.png")).std() > 20
 
-    assert "--overwrite" in run("learn-filters", photos, "--out", out, *QUICK).err
-    assert run("learn-filters", photos, "--out", out, *QUICK, "--overwrite").status == 0
+    fewer = next(photos.glob("[!.]*"))
+    assert "from other inputs" in run("learn-filters", fewer, "--out", out, *QUICK).err
+    assert run("learn-filters", photos, "--out", out, *QUICK).status == 0
     assert np.array_equal(load_filters(out).unmixing, first)
 
     assert len(sc.load_model("wang2011", filters=out).view(photos / "a.png").reference) == 27

@@ -148,13 +148,13 @@ def test_other_settings_are_refused_until_asked_and_until_there_is_a_replacement
     assert visible(copy_text.out) == ["deep", "notes.txt", "table.csv"]
     copy_text.source.write_text("new")
     assert copy_text(other, overwrite=True) == "new"
-    assert visible(copy_text.out) == ["deep", "notes.txt"]
+    assert (copy_text.out / "deep/copy.txt").read_text() == "new"
 
 
 def test_a_file_that_no_batch_wrote_is_not_replaced(copy_text):
     copy_text.out.mkdir()
     (copy_text.out / "table.csv").write_text("recordings")
-    with pytest.raises(sc.InputError, match=r"already holds results \(table.csv\)"):
+    with pytest.raises(sc.InputError, match=r"table\.csv is a table that Saccadia has no record"):
         copy_text()
 
 

@@ -51,6 +51,14 @@ Workers = Annotated[
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
 ]
+Timeout = Annotated[
+    float | None,
+    Option(
+        metavar="SECONDS",
+        help="Give up on an image after this long. By default 20 times as long as the slowest so "
+        "far, and at least ten minutes.",
+    ),
+]
 Overwrite = Annotated[
     bool,
     Option(

@@ -22,18 +22,22 @@ def as_model(model: object) -> Model:
     return ForeignModel(model)
 
 
-class ForeignModel(Model):
-    def __init__(self, inner: Any) -> None:
-        self.inner = inner
+class Adapter(Model):
+    """Another library's object, on our contract."""
 
+    def __init__(self, adapted: Any) -> None:
+        self.adapted = adapted
+
+
+class ForeignModel(Adapter):
     @property
     def has_durations(self) -> bool:  # type: ignore[override]
-        return _takes(getattr(self.inner, "simulate", None), "seconds") and bool(
-            getattr(self.inner, "has_durations", False)
+        return _takes(getattr(self.adapted, "simulate", None), "seconds") and bool(
+            getattr(self.adapted, "has_durations", False)
         )
 
     def prepare(self, pixels: Pixels, ppd: float) -> Viewing:
-        return ForeignViewing(self.inner, pixels, ppd)
+        return ForeignViewing(self.adapted, pixels, ppd)
 
 
 class ForeignViewing(Viewing):

@@ -13,6 +13,7 @@ from saccadia.files import claim, record_of, write_record
 from saccadia.geometry import announce_assumed
 from saccadia.images import Pixels, is_ppd_assumed, read_image
 from saccadia.models import Model
+from saccadia.models.identity import describe_model
 from saccadia.scanpath import Scanpath
 
 _log = logging.getLogger(__name__)
@@ -47,7 +48,7 @@ class Animation:
                 heatmap=False,
                 **simulation,
             )
-            facts = {"model": model.name, "parameters": model.parameters, **simulation}
+            facts = describe_model(model) | simulation
             self._write(pixels, gaze.paths[0], facts)
 
     def of_person(self, table: Path, subject: str | None = None) -> None:

@@ -16,10 +16,11 @@ from saccadia.data import Dataset, write_csv
 from saccadia.display.scores import plot_distributions, plot_scores
 from saccadia.display.style import save_figure
 from saccadia.errors import InputError
-from saccadia.files import RECORD, FilePath, write_record
+from saccadia.files import RECORD, FilePath, claim_folder, write_record
 from saccadia.images import read_image
 from saccadia.models import Model
 from saccadia.models.fitted import Fitted
+from saccadia.models.identity import fingerprint
 from saccadia.progress import track
 from saccadia.workflows.batch import run_batch
 from saccadia.workflows.scoring.entrants import describe_entrant, label_entrants
@@ -45,6 +46,7 @@ def evaluate(
     out: FilePath | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
+    timeout_s: float | None = None,
     overwrite: bool = False,
     **protocol: Any,
 ) -> Evaluation:
@@ -74,8 +76,8 @@ def evaluate(
         for image, one in study.items.items()
     }
     if out is None:
-        if workers is not None or scheduler is not None:
-            raise InputError("workers and a scheduler need a folder for their results; give out")
+        if (workers, scheduler, timeout_s) != (None, None, None):
+            raise InputError("workers, scheduler and timeout_s need a folder for results; give out")
         results = ((image, job(items[image])) for image in track(items, "Scoring"))
         return summarise(results, len(items), list(entrants), study.scored.unreadable)
 
@@ -83,26 +85,31 @@ def evaluate(
         "models": {label: describe_entrant(entrant) for label, entrant in entrants.items()}
     }
     tables = [Path(each.path) for each in entrants.values() if isinstance(each, FixationTable)]
-    batch = run_batch(
-        job,
-        items,
-        out=out,
-        settings=settings,
-        outputs=OUTPUTS,
-        sources=lambda item: [
-            image_file(item[0]),
-            *(part for part in item[1].values() if isinstance(part, Path)),
-            *tables,
-        ],
-        workers=workers,
-        scheduler=scheduler,
-        overwrite=overwrite,
-    )
-    if not batch.done:
-        batch.raise_failures()
-    evaluation = summarise(batch.results(), len(batch.done), list(entrants), study.failures(batch))
-    _write(evaluation, Path(out))
-    write_record(Path(out) / RECORD, **settings, **study.outcome(batch))
+    with claim_folder(out, OUTPUTS, overwrite=overwrite):
+        batch = run_batch(
+            job,
+            items,
+            out=out,
+            settings=settings,
+            identity=" ".join(map(fingerprint, runnable.values())),
+            outputs=OUTPUTS,
+            sources=lambda item: [
+                image_file(item[0]),
+                *(part for part in item[1].values() if isinstance(part, Path)),
+                *tables,
+            ],
+            workers=workers,
+            scheduler=scheduler,
+            timeout_s=timeout_s,
+            overwrite=overwrite,
+        )
+        if not batch.done:
+            batch.raise_failures()
+        evaluation = summarise(
+            batch.results(), len(batch.done), list(entrants), study.failures(batch)
+        )
+        _write(evaluation, Path(out))
+        write_record(Path(out) / RECORD, **settings, **study.outcome(batch))
     return evaluation
 
 

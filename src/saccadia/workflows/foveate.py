@@ -31,8 +31,8 @@ from saccadia.images import (
     to_picture,
 )
 from saccadia.models import Model
+from saccadia.models.identity import describe_model
 from saccadia.vision.foveation import CUTOFF_CPD, HALF_RESOLUTION_DEG, foveate
-from saccadia.workflows.batch import describe_model
 
 _FORMAT_OF = {".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
 _WITH_16_BITS = (".png", ".tif", ".tiff")

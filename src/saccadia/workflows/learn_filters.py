@@ -12,7 +12,7 @@ from saccadia.arrays import Array, Rng
 from saccadia.display.bases import draw_bases
 from saccadia.display.pictures import save_picture
 from saccadia.errors import InputError, InputWarning, check_count, check_number
-from saccadia.files import FilePath, check_outputs, check_unused, write_record
+from saccadia.files import FilePath, claim, write_record
 from saccadia.images import find_images, ppd_of, read_image
 from saccadia.limits import MAX_FILTER_SIDE_PX, MAX_PATCH_VALUES, MAX_WORKING_PPD
 from saccadia.progress import track
@@ -47,23 +47,28 @@ def learn_filters(
     check_count("count", values if count is None else count, 1, values)
     check_number("working_ppd", working_ppd, 1, MAX_WORKING_PPD)
     check_count("seed", seed, 0, 2**32 - 1)
-    photos = _photos(sources, split, ppd)
-    picture, record = _outputs(Path(out), photos, overwrite)
-
-    sample = _sample(photos, patches, side_px, working_ppd, np.random.default_rng(seed))
-    _log.info("Learning from %s patches.", f"{len(sample):,}")
-    with threadpool_limits(1):  # the iteration magnifies any change in rounding
-        filters = independent_filters(sample / 255, count=count, seed=seed)
-    facts = {
-        "images": len(photos),
-        "patches": len(sample),
-        "working_ppd": working_ppd,
-        "seed": seed,
-    }
-    save_filters(filters, out, **facts)
-    save_picture(draw_bases(filters), picture)
-    settings = {"split": split, "ppd": ppd, "side_px": side_px, "filters": len(filters)}
-    write_record(record, sources=list(sources), **settings, **facts)
+    if (out := Path(out)).suffix != ".safetensors":
+        raise InputError(f"filters go in a file such as filters.safetensors, not {out}")
+    picture, record = out.with_suffix(".bases.png"), out.with_suffix(".json")
+    photos = [
+        each for each in _photos(sources, split, ppd) if each[0].resolve() != picture.resolve()
+    ]
+    inputs = [path for path, _ in photos]
+    with claim(out, picture, record, overwrite=overwrite, inputs=inputs, same_inputs=True):
+        sample = _sample(photos, patches, side_px, working_ppd, np.random.default_rng(seed))
+        _log.info("Learning from %s patches.", f"{len(sample):,}")
+        with threadpool_limits(1):  # the iteration magnifies any change in rounding
+            filters = independent_filters(sample / 255, count=count, seed=seed)
+        facts = {
+            "images": len(photos),
+            "patches": len(sample),
+            "working_ppd": working_ppd,
+            "seed": seed,
+        }
+        save_filters(filters, out, **facts)
+        save_picture(draw_bases(filters), picture)
+        settings = {"split": split, "ppd": ppd, "side_px": side_px, "filters": len(filters)}
+        write_record(record, sources=list(sources), **settings, **facts)
     return filters
 
 
@@ -74,16 +79,6 @@ def _photos(sources: Sequence[FilePath], split: str | None, ppd: float | None) -
 
     sets = [load_dataset(source, ppd=ppd).split(split) for source in sources]
     return [(each.path(image), each.ppd) for each in sets for image in sorted(each.images)]
-
-
-def _outputs(out: Path, photos: list[Photo], overwrite: bool) -> tuple[Path, Path]:
-    """The picture's and the record's paths, once all three files are known to be free."""
-    if out.suffix != ".safetensors":
-        raise InputError(f"filters go in a file such as filters.safetensors, not {out}")
-    picture, record = out.with_suffix(".bases.png"), out.with_suffix(".json")
-    check_outputs(out, picture, record, inputs=[path for path, _ in photos])
-    check_unused(out, picture, record, overwrite=overwrite)
-    return picture, record
 
 
 def _sample(photos: list[Photo], total: int, side_px: int, working_ppd: float, rng: Rng) -> Array:

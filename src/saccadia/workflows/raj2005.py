@@ -12,8 +12,9 @@ from saccadia.data import write_csv
 from saccadia.display import raj2005 as figures
 from saccadia.display.style import save_figure
 from saccadia.errors import check_count
-from saccadia.files import RECORD, FilePath, check_outputs, check_unused, write_record
+from saccadia.files import RECORD, FilePath, claim_folder, write_record
 from saccadia.images import Pixels, find_images
+from saccadia.models.identity import describe_model
 from saccadia.models.raj2005 import Raj2005
 from saccadia.vision.contrast import PATCH_DEG, check_patch
 
@@ -42,9 +43,10 @@ def measure_files(
     check_patch(patch_deg)
     if out is None:
         return measure_contrast(find_images(sources).values(), ppd, patch_deg=patch_deg)
-    images = _inputs(sources, Path(out), _STATISTICS_FILES, overwrite)
-    statistics = measure_contrast(images.values(), ppd, patch_deg=patch_deg)
-    _write_statistics(statistics, Path(out), images=list(images), ppd=ppd)
+    images = _inputs(sources, Path(out), _STATISTICS_FILES)
+    with claim_folder(out, _STATISTICS_FILES, overwrite=overwrite):
+        statistics = measure_contrast(images.values(), ppd, patch_deg=patch_deg)
+        _write_statistics(statistics, Path(out), images=list(images), ppd=ppd)
     return statistics
 
 
@@ -62,7 +64,14 @@ def reproduce(
     check_count("repeats", repeats, 1, 1000)
     check_count("seed", seed, 0)
     model, out = model or Raj2005(), Path(out)
-    images = _inputs(sources, out, _EXPERIMENT_FILES, overwrite)
+    images = _inputs(sources, out, _EXPERIMENT_FILES)
+    with claim_folder(out, _EXPERIMENT_FILES, overwrite=overwrite):
+        return _experiment(images, out, model, ppd, repeats, seed)
+
+
+def _experiment(
+    images: dict[str, Path], out: Path, model: Raj2005, ppd: float | None, repeats: int, seed: int
+) -> pl.DataFrame:
     statistics, *others = (
         measure_contrast(images.values(), ppd, patch_deg=patch, crop_deg=experiments.CROP_DEG)
         for patch in (PATCH_DEG, *_OTHER_PATCHES_DEG)
@@ -85,19 +94,16 @@ def reproduce(
         save_figure(figure, out / name)
     write_csv(steps, out / "steps.csv")
     write_csv(results, out / "results.csv")
-    settings = {"model": model.name, "parameters": model.parameters, "repeats": repeats}
+    settings = describe_model(model) | {"repeats": repeats}
     _write_statistics(statistics, out, images=list(images), ppd=ppd, seed=seed, **settings)
     return results
 
 
 def _inputs(
-    sources: FilePath | Iterable[FilePath], out: Path, outputs: Collection[str], overwrite: bool
+    sources: FilePath | Iterable[FilePath], out: Path, outputs: Collection[str]
 ) -> dict[str, Path]:
-    """The images, less an earlier run's figures, once it is clear that `out` can take results."""
-    files = [out / name for name in outputs]
-    check_outputs(*files)
-    check_unused(*files, overwrite=overwrite)
-    earlier = {file.resolve() for file in files}
+    """The images, less an earlier run's figures."""
+    earlier = {(out / name).resolve() for name in outputs}
     found = find_images(sources)
     return {name: path for name, path in found.items() if path.resolve() not in earlier}
 

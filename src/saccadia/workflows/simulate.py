@@ -14,12 +14,13 @@ from saccadia.data import csv_text, to_table
 from saccadia.data.table import SCHEMA
 from saccadia.display.pictures import draw_heatmap, draw_scanpath, encode_png, shrink
 from saccadia.errors import InputError, check_choice, check_number
-from saccadia.files import RECORD, FilePath, atomic, write_record
+from saccadia.files import RECORD, FilePath, atomic, claim_folder, write_record
 from saccadia.geometry import announce_assumed, camera_ppd
 from saccadia.images import ImageLike, as_pixels, find_images, is_ppd_assumed, read_image, size_of
 from saccadia.models import Model
 from saccadia.models.contract import check_simulation
-from saccadia.workflows.batch import Batch, WithFiles, describe_model, run_batch
+from saccadia.models.identity import describe_model, fingerprint
+from saccadia.workflows.batch import Batch, WithFiles, run_batch
 
 TABLE = "fixations.csv"
 PICTURES = (".scanpath.png", ".heatmap.png")  # each follows the image's name
@@ -81,33 +82,37 @@ def simulate_files(
     pictures: bool = True,
     workers: int | None = None,
     scheduler: str | None = None,
+    timeout_s: float | None = None,
     overwrite: bool = False,
 ) -> Batch:
     """Write `fixations.csv`, `run.json` and two pictures per image for files and folders.
 
     An image's rows are those of `model.simulate` with the same seed. The `Batch` that is returned
-    names the images that failed; `run_batch` explains resuming and the last three options.
+    names the images that failed; `run_batch` explains resuming and the last four options.
     """
     if simulation.seconds is not None and not model.has_durations:
         raise InputError(f"{model.name} has no durations; give fixations instead of seconds")
     out = Path(out)
     settings = describe_model(model) | asdict(simulation)
-    batch = run_batch(
-        _SimulateImage(model, simulation, pictures),
-        {name: (name, path) for name, path in _inputs(images, out).items()},
-        out=out,
-        settings=settings,
-        outputs=(TABLE, RECORD),
-        sources=lambda item: [item[1]],
-        files=lambda name: [name + ending for ending in PICTURES if pictures],
-        workers=workers,
-        scheduler=scheduler,
-        overwrite=overwrite,
-    )
-    if batch.done:
-        geometry = _write_table(batch, out / TABLE)
-        write_record(out / RECORD, **settings, images=geometry, failed=batch.failures)
-        _announce(list(geometry.values()))
+    with claim_folder(out, (TABLE, RECORD), overwrite=overwrite):
+        batch = run_batch(
+            _SimulateImage(model, simulation, pictures),
+            {name: (name, path) for name, path in _inputs(images, out).items()},
+            out=out,
+            settings=settings,
+            identity=fingerprint(model),
+            outputs=(TABLE, RECORD),
+            sources=lambda item: [item[1]],
+            files=lambda name: [name + ending for ending in PICTURES if pictures],
+            workers=workers,
+            scheduler=scheduler,
+            timeout_s=timeout_s,
+            overwrite=overwrite,
+        )
+        if batch.done:
+            geometry = _write_table(batch, out / TABLE)
+            write_record(out / RECORD, **settings, images=geometry, failed=batch.failures)
+            _announce(list(geometry.values()))
     return batch
 
 

@@ -18,10 +18,11 @@ from saccadia.display.bases import draw_bases
 from saccadia.display.pictures import draw_heatmap, draw_scanpath, save_picture
 from saccadia.display.style import save_figure
 from saccadia.errors import check_number
-from saccadia.files import RECORD, FilePath, write_record
+from saccadia.files import RECORD, FilePath, claim_folder, write_record
 from saccadia.images import read_image, to_picture
+from saccadia.models.identity import describe_model, fingerprint
 from saccadia.models.wang2011 import Wang2011, WangViewing
-from saccadia.workflows.batch import describe_model, run_batch
+from saccadia.workflows.batch import Batch, run_batch
 from saccadia.workflows.scoring.study import Study, image_file
 
 SWEEP = tuple(step / 10 for step in range(11))
@@ -37,6 +38,7 @@ FIGURES = (
     "fig10_forgetting.png",
 )
 TABLE, RESULTS = "table1.csv", "results.csv"
+OUTPUTS = (*FIGURES, TABLE, RESULTS, RECORD)
 _EXAMPLES = 4
 
 
@@ -56,24 +58,39 @@ def reproduce_wang2011(
     sweep: Sequence[float] = SWEEP,
     viewers: int = 3,
     seed: int = 0,
-    **batch_options: Any,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    timeout_s: float | None = None,
+    overwrite: bool = False,
 ) -> Reproduction:
-    """Write the counterparts of Figs. 2–10 and Table 1; `run_batch` takes the `batch_options`."""
+    """Write the counterparts of Figs. 2–10 and Table 1; `run_batch` explains the last options."""
     model, out = model or Wang2011(), Path(out)
     sweep = sorted({model.forgetting, *(check_number("forgetting", each, 0, 1) for each in sweep)})
     study = Study.of(dataset, split, Protocol(samples=viewers, seed=seed))
     settings = study.settings | describe_model(model) | {"sweep": sweep}
-    batch = run_batch(
-        _MeasureImage(study.cases, model, sweep),
-        study.items,
-        out=out,
-        settings=settings,
-        outputs=(*FIGURES, TABLE, RESULTS, RECORD),
-        sources=lambda item: [image_file(item)],
-        **batch_options,
-    )
-    if not batch.done:
-        batch.raise_failures()
+    with claim_folder(out, OUTPUTS, overwrite=overwrite):
+        batch = run_batch(
+            _MeasureImage(study.cases, model, sweep),
+            study.items,
+            out=out,
+            settings=settings,
+            identity=fingerprint(model),
+            outputs=OUTPUTS,
+            sources=lambda item: [image_file(item)],
+            workers=workers,
+            scheduler=scheduler,
+            timeout_s=timeout_s,
+            overwrite=overwrite,
+        )
+        if not batch.done:
+            batch.raise_failures()
+        return _write(batch, model, study, settings, out)
+
+
+def _write(
+    batch: Batch, model: Wang2011, study: Study, settings: dict[str, Any], out: Path
+) -> Reproduction:
+    sweep = settings["sweep"]
     results = experiments.gather(batch.results(), len(batch.done))
     variants = {"model": [experiments.sweep_label(each) for each in sweep], "forgetting": sweep}
     swept = pl.DataFrame(variants, strict=False).join(results, "model", maintain_order="left_right")

@@ -1,11 +1,13 @@
 from pathlib import Path
 
+from saccadia.cli import options
 
-def command() -> None:
+
+def command(overwrite: options.Overwrite = False) -> None:
     """Simulate viewers on a sample photo, into ./saccadia-demo."""
     from saccadia.workflows.demo import CREDIT, run_demo
 
-    written = run_demo(Path("saccadia-demo"))
+    written = run_demo(Path("saccadia-demo"), overwrite=overwrite)
     for path, content in written.items():
         print(f"{path!s:<38}{content}")
     print(f"\n{CREDIT}\nNow try your own: saccadia simulate photo.jpg --out out")

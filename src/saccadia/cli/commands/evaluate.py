@@ -46,6 +46,7 @@ def command(
     includes_start: scoring.IncludesStart = None,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
+    timeout: options.Timeout = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Score models against people, beside chance, the centre bias and people themselves.
@@ -69,6 +70,7 @@ def command(
         out=out,
         workers=workers,
         scheduler=scheduler,
+        timeout_s=timeout,
         overwrite=overwrite,
         tables=tables.replace(",", " ").split(),
         samples=samples,

@@ -33,6 +33,7 @@ def command(
     pictures: Annotated[bool, Option(help="Draw a scanpath and a heatmap per image.")] = True,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
+    timeout: options.Timeout = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Simulate viewers on images: fixations and pictures.
@@ -65,6 +66,7 @@ def command(
         pictures=pictures,
         workers=workers,
         scheduler=scheduler,
+        timeout_s=timeout,
         overwrite=overwrite,
     )
     if batch.done:

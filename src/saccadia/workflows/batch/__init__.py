@@ -2,18 +2,17 @@
 
 import errno
 import logging
-import multiprocessing
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass, field
-from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from saccadia.errors import InputError, check_count
-from saccadia.files import FilePath, check_folder
+from saccadia.errors import InputError, check_count, check_number
+from saccadia.files import FilePath, claim_folder
+from saccadia.forks import can_use_tables
 from saccadia.limits import MAX_WORKERS
-from saccadia.models import Model
 from saccadia.progress import describe, track
 from saccadia.workflows.batch.cluster import run_on_cluster
 from saccadia.workflows.batch.store import Store
@@ -57,61 +56,56 @@ def run_batch(
     *,
     out: FilePath,
     settings: Mapping[str, Any],
+    identity: str = "",
     outputs: Collection[str] = (),
-    sources: Callable[[Item], Iterable[Path]] = lambda item: (),
+    sources: Callable[[Item], Iterable[Path] | None] = lambda item: (),
     files: Callable[[str], Collection[str]] = lambda name: (),
     workers: int | None = None,
     scheduler: str | None = None,
+    timeout_s: float | None = None,
     overwrite: bool = False,
 ) -> Batch:
     """Run a picklable `job` on each of the named `items` that `out` does not hold yet.
 
     A job returns a value that JSON can hold (arrays come back as lists), or `WithFiles`. Only
     this process writes. A lone item runs here, and its error is raised; among several, an item
-    that fails or ends its worker is named, and costs only itself.
+    that fails, ends its worker or outlasts `timeout_s` seconds is named, and costs only itself.
+    The default timeout follows from the slowest item so far.
 
-    `settings` is all that the results depend on, and `outputs` names the files that the caller
-    will write in `out`. Results of other settings are refused, or replaced with `overwrite`.
-    An item is done again if one of its `sources` has changed or one of its `files` is missing.
-    Its first source is the item itself, which a namesake from elsewhere may not replace.
+    Results of other `settings` are refused, or replaced with `overwrite`. `outputs` names the
+    files that the caller will write in `out`, within a `claim_folder` around this call.
+
+    An item is done again if the `identity` of the job's code has changed, or one of the item's
+    `sources`, or if these are `None` for unknown, or if one of its `files` is missing. Its first
+    source is the item itself, which a namesake from elsewhere may not replace.
     """
     if workers is not None:
         check_count("workers", workers, 1, MAX_WORKERS)
         if scheduler is not None:
             raise InputError("a cluster has its own workers; give workers or a scheduler, not both")
-    store = Store(check_folder(out), settings, outputs, overwrite)
-    stamps = {name: store.stamp(sources(item)) for name, item in items.items()}
-    pending = [name for name in items if not store.holds(name, stamps[name], files(name))]
-    for name in pending:
-        for source in islice(sources(items[name]), 1):
-            store.claim(name, source)
-    store.sweep(file for name in pending for file in files(name))
-    if len(pending) < len(items):
-        _log.info("Resuming: %d of %d are already done.", len(items) - len(pending), len(items))
+    if timeout_s is not None:
+        check_number("timeout_s", timeout_s, 0, above=True)
+    with claim_folder(out, outputs, overwrite=overwrite) as folder:
+        store = Store(folder, settings, outputs, overwrite)
+        stamps = {name: store.stamp(sources(item), identity) for name, item in items.items()}
+        pending = [name for name in items if not store.holds(name, stamps[name], files(name))]
+        for name in pending:
+            for source in islice(sources(items[name]) or (), 1):
+                store.note_source(name, source)
+        wanted = [file for name in pending for file in files(name)]
+        store.sweep(wanted)
+        if len(pending) < len(items):
+            _log.info("Resuming: %d of %d are already done.", len(items) - len(pending), len(items))
 
-    tasks = ((name, items[name]) for name in pending)
-    if scheduler is not None and pending:
-        finished = run_on_cluster(job, tasks, scheduler)
-    elif len(items) > 1 or _is_forked():
-        finished = run_locally(job, tasks, workers)
-    else:
-        finished = _run_here(job, tasks)
-    failures = {}
-    try:
-        for name, result in track(finished, "Done", len(pending)):
-            if failure := _keep(store, name, stamps[name], result):
-                if len(items) == 1:
-                    raise InputError(failure.cause)
-                failures[name] = failure.cause
-                _log.warning("Failed %s: %s", name, failure.cause)
-    except (KeyboardInterrupt, OSError):
-        if len(items) > 1 and store.is_begun:
-            _log.info(
-                "Stopped. Run the same command%s to resume.", " without --overwrite" * overwrite
-            )
-        raise
-    finally:
-        finished.close()
+        tasks = ((name, items[name]) for name in pending)
+        if scheduler is not None and pending:
+            finished = run_on_cluster(job, tasks, scheduler, timeout_s)
+        elif len(items) > 1 or timeout_s or not can_use_tables():
+            finished = run_locally(job, tasks, workers, timeout_s)
+        else:
+            finished = _run_here(job, tasks)
+        with claim_folder(out, wanted, overwrite=overwrite), closing(finished):
+            failures = _keep_all(store, track(finished, "Done", len(pending)), stamps, overwrite)
     done = [name for name in items if name not in failures]
     if done and (others := len(store) - len(done)):
         _log.info(
@@ -120,21 +114,25 @@ def run_batch(
     return Batch(done, {name: failures[name] for name in items if name in failures}, store)
 
 
-def describe_model(model: Model) -> dict[str, Any]:
-    """A model as settings: its name, its parameters and a digest of each file that they name."""
-    digests = {
-        name: sha256(Path(value).read_bytes()).hexdigest()
-        for name, value in model.parameters.items()
-        if isinstance(value, str | Path) and Path(value).is_file()
-    }
-    name = type(model).__qualname__ if model.name == Model.name else model.name
-    return {"model": name, "parameters": model.parameters, "sha256": digests}
-
-
-def _is_forked() -> bool:
-    """Whether this is a forked worker, in which Polars hangs if the parent has used it."""
-    is_child = multiprocessing.parent_process() is not None
-    return is_child and multiprocessing.get_start_method() == "fork"
+def _keep_all(
+    store: Store, finished: Iterable[Named], stamps: Mapping[str, str], overwrite: bool
+) -> dict[str, str]:
+    """Save results as they come, and return the cause of each failure."""
+    failures = {}
+    try:
+        for name, result in finished:
+            if failure := _keep(store, name, stamps[name], result):
+                if len(stamps) == 1:
+                    raise InputError(failure.cause)
+                failures[name] = failure.cause
+                _log.warning("Failed %s: %s", name, failure.cause)
+    except (KeyboardInterrupt, OSError):
+        if len(stamps) > 1 and store.is_begun:
+            _log.info(
+                "Stopped. Run the same command%s to resume.", " without --overwrite" * overwrite
+            )
+        raise
+    return failures
 
 
 def _run_here(job: Job, items: Iterable[Named]) -> Generator[Named]:

@@ -1,27 +1,38 @@
-"""The workers of a Dask cluster, in the place of this machine's own."""
+"""The workers of a Dask cluster, in the place of this machine's own.
+
+Each of Dask's threads hands its items to a process of ours. That one can be held to a thread and
+stopped when it hangs, and nothing is changed for the cluster's other jobs.
+"""
 
 import logging
-import os
+import pickle
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
-from functools import cache
+from contextlib import contextmanager, suppress
 from itertools import islice
+from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any
 
 from saccadia import __version__
 from saccadia.errors import InputError
 from saccadia.progress import describe
-from saccadia.workflows.batch.workers import ONE_THREAD, WORKER_DIED, Job, Named, attempt
+from saccadia.workflows.batch.workers import WORKER_DIED, Crew, Job, Named, pack, relay
 
 CONNECT_SECONDS = 10
 ITEMS_PER_THREAD = 3  # submitted at a time: enough to keep workers busy, and memory flat
-RECOUNT_SECONDS = 5  # workers may join and leave during a run
+RECOUNT_SECONDS = 2  # workers may join and leave during a run
+DESERTED_SECONDS = 120  # for a new worker to come, once the last has gone
 _log = logging.getLogger(__name__)
 
 
-def run_on_cluster(job: Job, items: Iterable[Named], address: str) -> Generator[Named]:
+class _DesertedError(ConnectionError):
+    pass
+
+
+def run_on_cluster(
+    job: Job, items: Iterable[Named], address: str, timeout_s: float | None
+) -> Generator[Named]:
     """Yield each item's name and result as the workers of the scheduler at `address` finish."""
     try:
         from distributed import Client
@@ -35,9 +46,9 @@ def run_on_cluster(job: Job, items: Iterable[Named], address: str) -> Generator[
         ) from error
     with _quiet(logging.getLogger("distributed.client")), client:
         try:
-            if not client.nthreads():
-                _log.info("Waiting for workers; start them with: dask worker %s", address)
-            yield from _run(client, _share(client, job), iter(items))
+            yield from _Run(client, address).results(pack(job), iter(items), timeout_s)
+        except _DesertedError:
+            raise
         except Exception as error:
             if client.status == "running" and not isinstance(error, CancelledError):
                 raise
@@ -55,74 +66,88 @@ def _quiet(log: logging.Logger) -> Iterator[None]:
         log.setLevel(level)
 
 
-def _share(client: Any, job: Job) -> Any:
-    """The job as a task's result, which travels once to each worker and is remade if one dies."""
-    shared_job = client.submit(_accept, _Opaque(job), __version__, pure=False)
-    try:
-        shared_job.result()
-    except Exception as error:
-        raise InputError(
-            f"the cluster cannot load the job ({describe(error):.120}); "
-            f"install saccadia {__version__} for its scheduler and every worker"
-        ) from error
-    return shared_job
+class _Run:
+    """Waits for tasks, with an eye on the number of workers."""
+
+    def __init__(self, client: Any, address: str) -> None:
+        self._client, self._address = client, address
+        self._finished: SimpleQueue[Any] = SimpleQueue()
+        self._threads: int | None = None
+        self._counted, self._staffed = -float("inf"), float("inf")  # when last so
+
+    def results(
+        self, packed_job: bytes, items: Iterator[Named], timeout_s: float | None
+    ) -> Iterator[Named]:
+        from distributed import KilledWorker
+
+        crew, suspects = self._share(packed_job, timeout_s), []
+        running: dict[Any, Named] = {}
+        announced: set[tuple[int, str]] = set()
+
+        def submit(name: str, item: Any) -> Any:
+            return self._submit(_do, crew, pickle.dumps((name, pickle.dumps(item))))
+
+        while True:
+            room = ITEMS_PER_THREAD * (self._threads or 1) - len(running)
+            for task in islice(items, max(0, room)):
+                running[submit(*task)] = task
+            if not running:
+                break
+            task = running.pop(future := self._next())
+            try:
+                yield relay(future.result(), announced)
+            except KilledWorker:
+                suspects.append(task)
+        for task in suspects:  # Dask blames all that a dead worker held, so each is tried alone
+            future = submit(*task)
+            self._next()
+            try:
+                yield relay(future.result(), announced)
+            except KilledWorker:
+                yield task[0], WORKER_DIED
+
+    def _share(self, packed_job: bytes, timeout_s: float | None) -> Any:
+        """The crew as a task's result, which travels to each worker and is remade if one dies."""
+        crew = self._submit(_hire, packed_job, timeout_s, __version__)
+        if error := self._next().exception():
+            raise InputError(
+                f"the cluster cannot load the job ({describe(error):.120}); "
+                f"install saccadia {__version__} for its scheduler and every worker"
+            ) from error
+        return crew
+
+    def _submit(self, function: Any, *arguments: object) -> Any:
+        future = self._client.submit(function, *arguments, pure=False)
+        future.add_done_callback(self._finished.put)
+        return future
+
+    def _next(self) -> Any:
+        while True:
+            if monotonic() - self._counted >= RECOUNT_SECONDS:
+                self._recount()
+            with suppress(Empty):
+                return self._finished.get(timeout=RECOUNT_SECONDS)
+
+    def _recount(self) -> None:
+        before, self._threads = self._threads, sum(self._client.nthreads().values())
+        self._counted = monotonic()
+        remedy = f"start them with: dask worker {self._address}"
+        if self._threads:
+            self._staffed = self._counted
+        elif self._counted - self._staffed > DESERTED_SECONDS:
+            raise _DesertedError(f"the cluster has no workers left; {remedy}")
+        elif before:
+            _log.warning("No workers are left. Waiting %d s; %s", DESERTED_SECONDS, remedy)
+        elif before is None:
+            _log.warning("Waiting for workers; %s", remedy)
 
 
-def _run(client: Any, shared_job: Any, items: Iterator[Named]) -> Iterator[Named]:
-    from distributed import KilledWorker, as_completed
-
-    def submit(item: Any) -> Any:
-        return client.submit(_attempt_on_one_thread, shared_job, _Opaque(item), pure=False)
-
-    finished = as_completed(loop=client.loop)
-    running: dict[Any, Named] = {}
-    suspects, window, counted = [], 0, -float("inf")
-    while True:
-        if monotonic() - counted > RECOUNT_SECONDS:
-            window, counted = (
-                ITEMS_PER_THREAD * max(1, sum(client.nthreads().values())),
-                monotonic(),
-            )
-        for name, item in islice(items, max(0, window - len(running))):
-            future = submit(item)
-            running[future] = name, item
-            finished.add(future)
-        if not running:
-            break
-        future = next(finished)
-        name, item = running.pop(future)
-        try:
-            yield name, future.result()
-        except KilledWorker:
-            suspects.append((name, item))
-    for name, item in suspects:  # Dask blames all that a dead worker held, so each is tried alone
-        try:
-            yield name, submit(item).result()
-        except KilledWorker:
-            yield name, WORKER_DIED
-
-
-class _Opaque:
-    """Keeps Dask from looking inside a value for keys and tasks."""
-
-    def __init__(self, value: Any) -> None:
-        self.value = value
-
-
-def _accept(job: _Opaque, version: str) -> Any:
+def _hire(packed_job: bytes, timeout_s: float | None, version: str) -> Crew:
     if version != __version__:
         raise InputError(f"it has version {__version__}")
-    return job.value
+    return Crew(packed_job, timeout_s)
 
 
-def _attempt_on_one_thread(job: Job, item: _Opaque) -> Any:
-    _use_one_thread()
-    return attempt(job, item.value)
-
-
-@cache
-def _use_one_thread() -> None:
-    from threadpoolctl import threadpool_limits
-
-    os.environ.update(ONE_THREAD)
-    threadpool_limits(1)
+def _do(crew: Crew, packed_task: bytes) -> Any:
+    """The task comes as bytes, or Dask would look inside it for keys and tasks."""
+    return crew.do(*pickle.loads(packed_task))

@@ -6,13 +6,12 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
+from secrets import token_hex
 from typing import Any
 
 from saccadia import __version__
 from saccadia.errors import InputError
-from saccadia.files import PARTIAL_PREFIX, write_bytes
-
-FOLDER_NAME = ".saccadia"
+from saccadia.files import HIDDEN_FOLDER, PARTIAL_PREFIX, discard, write_bytes
 
 
 class Store:
@@ -26,7 +25,7 @@ class Store:
         self, out: Path, settings: Mapping[str, Any], outputs: Collection[str], overwrite: bool
     ) -> None:
         self.out, self._outputs = out, outputs
-        self._folder = out / FOLDER_NAME
+        self._folder = out / HIDDEN_FOLDER
         self._settings = _to_json({"version": __version__, **settings})
         self._source_of: dict[str, Path] = {}
         self.is_begun = not overwrite and self._check_earlier_run()
@@ -34,9 +33,11 @@ class Store:
     def __len__(self) -> int:
         return sum(1 for _ in self._folder.glob("*.jsonl"))
 
-    def stamp(self, sources: Iterable[Path]) -> str:
+    def stamp(self, sources: Iterable[Path] | None, identity: str) -> str:
         """A digest of the settings and of each source file's place, size and time of change."""
-        facts = [self._settings]
+        if sources is None:
+            return token_hex(16)
+        facts = [self._settings, identity]
         for path in sources:
             with suppress(OSError):  # the job will say why the file cannot be read
                 status = path.stat()
@@ -50,7 +51,7 @@ class Store:
             file in header["files"] and (self.out / file).is_file() for file in files
         )
 
-    def claim(self, name: str, source: Path) -> None:
+    def note_source(self, name: str, source: Path) -> None:
         """Note where an item comes from. Another file of the same name may not take its place."""
         self._source_of[name] = source = source.resolve()
         earlier = (
@@ -86,8 +87,6 @@ class Store:
         remedy = "choose another folder with --out, or replace them with --overwrite"
         earlier, now = _header(self._folder / "settings.json"), json.loads(self._settings)
         if not earlier:
-            if taken := [name for name in self._outputs if (self.out / name).exists()]:
-                raise InputError(f"{self.out} already holds results ({taken[0]}); {remedy}")
             return False
         if changes := _changes(earlier, now):
             raise InputError(f"{self.out} holds results of other settings ({changes[0]}); {remedy}")
@@ -96,7 +95,7 @@ class Store:
     def _begin(self) -> None:
         """Clear away any earlier run, and claim the folder for these settings."""
         for name in self._outputs:
-            (self.out / name).unlink(missing_ok=True)
+            discard(self.out / name)
         for entry in self._folder.glob("*.jsonl"):
             self._remove(entry)
         write_bytes(self._folder / "settings.json", f"{self._settings}\n".encode())
@@ -107,12 +106,13 @@ class Store:
         entry.unlink(missing_ok=True)
         for file in files:
             if file.resolve().is_relative_to(self.out.resolve()):
-                file.unlink(missing_ok=True)
+                discard(file)
 
     def sweep(self, files: Iterable[str]) -> None:
         """Delete what a killed run left half-written, beside `files` and the outputs."""
         if self.is_begun:
-            for folder in {self.out, self._folder, *((self.out / file).parent for file in files)}:
+            folders = {self.out, *((self.out / file).parent for file in files)}
+            for folder in (*folders, *(each / HIDDEN_FOLDER for each in folders)):
                 for partial in folder.glob(f"{PARTIAL_PREFIX}*"):
                     partial.unlink(missing_ok=True)
 

@@ -1,15 +1,11 @@
 """What can be scored: our models, other people's objects, and their maps or scanpaths."""
 
 import inspect
-import os
-import pickle
 import runpy
 import sys
 from collections.abc import Mapping
-from hashlib import sha256
 from importlib import import_module
 from pathlib import Path
-from secrets import token_hex
 from typing import Any, TypeAlias
 
 from saccadia.analysis.scoring.image import REFERENCES
@@ -17,8 +13,8 @@ from saccadia.data.layouts import TABLE_SUFFIXES
 from saccadia.errors import InputError, check_choice
 from saccadia.models import MODELS, Model, load_model
 from saccadia.models.foreign import as_model
+from saccadia.models.identity import describe_model
 from saccadia.progress import describe
-from saccadia.workflows.batch import describe_model
 from saccadia.workflows.scoring.given import FixationTable, MapFolder
 
 Entrant: TypeAlias = Model | MapFolder | FixationTable
@@ -73,13 +69,10 @@ def label_entrants(models: object) -> dict[str, Entrant]:
 
 
 def describe_entrant(entrant: Entrant) -> dict[str, Any]:
-    """What an entrant's scores depend on, so that a run resumes only with the same one."""
-    if not isinstance(entrant, Model):
-        return {**vars(entrant), "path": str(Path(entrant.path).absolute())}
-    model = getattr(entrant, "inner", entrant)
-    if type(model).__module__.startswith("saccadia."):
-        return describe_model(model)
-    return {"model": type(model).__qualname__, "sha256": _fingerprint(model)}
+    """An entrant as a run's settings."""
+    if isinstance(entrant, Model):
+        return describe_model(entrant)
+    return {**vars(entrant), "path": str(Path(entrant.path).absolute())}
 
 
 def _label(source: object) -> str:
@@ -103,15 +96,3 @@ def _import(place: str, name: str, parameters: dict[str, Any]) -> object:
     if found is None or parameters:
         raise InputError(f"{place} has no class or function called {name}")
     return found
-
-
-def _fingerprint(model: object) -> str:
-    """A digest of an object's state and its methods' files; unique if these cannot be read."""
-    members = [member for kind in type(model).__mro__ for member in vars(kind).values()]
-    codes = {member.__code__.co_filename for member in members if hasattr(member, "__code__")}
-    files = sorted(set(filter(os.path.isfile, codes)) - {inspect.getfile(Model)})
-    try:
-        parts = [pickle.dumps(vars(model)), *(Path(file).read_bytes() for file in files)]
-    except (pickle.PicklingError, TypeError, AttributeError):
-        return token_hex(16)
-    return sha256(b"".join(parts)).hexdigest() if files else token_hex(16)

@@ -21,6 +21,7 @@ def command(
     includes_start: scoring.IncludesStart = None,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
+    timeout: options.Timeout = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Wang et al. (2011): Figs. 2–10 and Table 1, on a data set of people's fixations."""
@@ -40,6 +41,7 @@ def command(
         seed=seed,
         workers=workers,
         scheduler=scheduler,
+        timeout_s=timeout,
         overwrite=overwrite,
     )
     print(text_results(done.results, done.sweep))
