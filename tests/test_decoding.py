@@ -241,7 +241,7 @@ def test_heic_is_read_upright(tmp_path, photo):
 def test_heic_without_the_extra_names_it(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pillow_heif", None)
     (tmp_path / "a.jpg").write_bytes(b"\0\0\0\x18ftypheic\0\0\0\0mif1heic")
-    with pytest.raises(sc.InputError, match=r"HEIC.*saccadia\[heic\]"):
+    with pytest.raises(sc.InputError, match=r"HEIC.*\.\[heic\]"):
         sc.read_image(tmp_path / "a.jpg")
 
 
@@ -259,7 +259,7 @@ def test_van_hateren_files_are_linear_light(tmp_path):
         ("a.png", None, "does not exist"),
         ("a.iml", None, "does not exist"),
         ("a.png", b"", "empty"),
-        ("a.jpg", b"<html>Not found</html>", "not an image"),
+        ("a.jpg", b"Not found", "not an image"),
         ("a.iml", b"1234", "3,145,728"),
         ("a.png", png_bytes(16_000, 16_000, 8, 2, []), "past the limit"),
         ("a.png", png_bytes(10**6, 10**6, 8, 2, []), "past the limit"),
@@ -314,3 +314,45 @@ print(pixels.shape, to_picture(pixels, (300, 400)).getpixel((9, 9))[1])
 """
     command = [sys.executable, "-W", "error::RuntimeWarning", "-c", script, tmp_path / "a.jpg"]
     assert subprocess.check_output(command, text=True, timeout=120) == "(12000, 9000, 3) 100\n"
+
+
+@pytest.mark.parametrize("bits", [8, 10, 12, 14])
+@pytest.mark.parametrize("name", ["grey.png", "grey.tif", "grey.pgm", "colour.png", "colour.tif"])
+def test_a_camera_that_fills_only_the_low_bits_is_seen_at_full_brightness(
+    tmp_path, photo, caplog, bits, name
+):
+    shown = photo[:40, :60] if "colour" in name else photo[:40, :60, 0]
+    shown = np.concatenate([shown, photo[200:240, :60] if "colour" in name else shown // 3])
+    values = np.rint(shown / 255 * (2**bits - 1)).astype(np.uint16)
+    if name == "colour.png":
+        (tmp_path / name).write_bytes(png_bytes(60, 80, 16, 2, values.astype(">u2")))
+    elif name == "colour.tif":
+        assert pytest.importorskip("cv2").imwrite(tmp_path / name, values[..., ::-1])
+    else:
+        Image.fromarray(values).save(tmp_path / name)
+    seen = np.asarray(sc.images.to_picture(sc.read_image(tmp_path / name)), int)
+    assert np.abs(seen - np.atleast_3d(shown)).max() <= 1
+    assert f"past {bits} bits" in caplog.text
+
+
+def test_a_dark_picture_that_uses_16_bits_stays_dark(reread):
+    values = RAMP // 16 * np.uint16(257)
+    assert np.array_equal(reread(Image.fromarray(values), "a.png"), rgb(values))
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (b"%PDF-1.7\n", "a PDF document; `report`"),
+        (b'\xef\xbb\xbf<?xml version="1.0"?>\n<!-- made -->\n<svg>', "an SVG drawing; `report`"),
+        (b"<!DOCTYPE html><svg>", "a web page"),
+        (b"\0\0\0 ftypisom", "an MP4 or QuickTime video; `simulate`"),
+        (b"\x1a\x45\xdf\xa3", "a WebM"),
+        (b"RIFF\0\0\0\0AVI LIST", "an AVI"),
+        (b"\0\0\x01\xb3\x14\0\xf0\x13", "a video"),
+    ],
+)
+def test_a_document_or_a_clip_is_named_and_not_called_damaged(tmp_path, content, kind):
+    (tmp_path / "file").write_bytes(content + b" " * 200)
+    with pytest.raises(sc.InputError, match=f"it is {kind}.* as PNG"):
+        sc.read_image(tmp_path / "file")

@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -98,3 +101,26 @@ def test_images_are_found_under_unique_names(tmp_path, monkeypatch):
 def test_a_folder_without_images_is_refused(tmp_path):
     with pytest.raises(sc.InputError, match="holds no images"):
         find_images([tmp_path])
+
+
+@pytest.mark.skipif(os.name != "posix", reason="makes links")
+def test_linked_folders_are_searched_once_and_lost_ones_are_not_dropped(tmp_path, monkeypatch):
+    for name in "in/real/a.png", "in/locked/b.png", "elsewhere/c.png", "beside.png":
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    links = {"again": "real", "far": "../elsewhere", "up": "..", "loop": ".", "drive": "unmounted"}
+    for name, target in links.items():
+        (tmp_path / "in" / name).symlink_to(target)
+
+    def scandir(path, scan=os.scandir):
+        if Path(path).name == "locked":
+            raise PermissionError(13, "Permission denied", os.fspath(path))
+        return scan(path)
+
+    monkeypatch.setattr(os, "scandir", scandir)
+    found = find_images(tmp_path / "in")
+    places = {path.relative_to(tmp_path / "in").as_posix() for path in found.values()}
+    assert places == {"real/a.png", "far/c.png", "locked", "drive"}
+    for name in "locked", "drive":
+        with pytest.raises(sc.InputError, match=name):
+            sc.read_image(found[name])

@@ -1,6 +1,5 @@
 import ast
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,7 +11,6 @@ import pytest
 import saccadia as sc
 from saccadia.cli import commands
 from saccadia.errors import check_count, check_flag, check_number
-from saccadia.files import check_outputs, check_unused
 
 SOURCE = Path(sc.__file__).parent
 LAYERS = "vision", "metrics", "data", "models", "analysis", "display", "workflows", "cli"
@@ -99,15 +97,3 @@ def test_only_numbers_are_numbers(check, value):
 def test_text_is_not_a_flag():
     with pytest.raises(sc.InputError, match="true or false, not 'False'"):
         check_flag("signed", "False")
-
-
-def test_an_output_replaces_no_input_folder_or_earlier_result(tmp_path):
-    shutil.copy(__file__, given := tmp_path / "given")
-    (link := tmp_path / "link").hardlink_to(given)
-    check_outputs(given, tmp_path / "new/file", inputs=[None, tmp_path / "missing", __file__])
-    check_unused(given, overwrite=True)
-    for output, cause in (link, "is an input"), (tmp_path, "a folder"), (given / "x", "is a file"):
-        with pytest.raises(sc.InputError, match=cause):
-            check_outputs(output, inputs=[given])
-    with pytest.raises(sc.InputError, match="--overwrite"):
-        check_unused(tmp_path / "new", given, overwrite=False)

@@ -1,5 +1,6 @@
 """Bringing a picture's own mode, depth and colour profile to sRGB."""
 
+import logging
 import warnings
 from collections.abc import Callable
 from functools import lru_cache
@@ -21,7 +22,7 @@ _WHITE_16 = 65535
 def srgb_converter(picture: Image.Image) -> Callable[[Image.Image], Array]:
     """A function from any part of `picture` to sRGB, with alpha if the picture has transparency."""
     deep = picture.mode in ("I", "F") or picture.mode.startswith("I;16")
-    black, white = _range_of(picture) if picture.mode in ("I", "F") else (0, _WHITE_16)
+    black, white = _range_of(picture) if deep else (0, _WHITE_16)
     profile = picture.info.get("icc_profile")
     transform = _transform(profile, "I;16" if deep else picture.mode) if profile else None
     transparent = picture.has_transparency_data
@@ -50,6 +51,24 @@ def srgb_converter(picture: Image.Image) -> Callable[[Image.Image], Array]:
     return convert_deep if deep else convert
 
 
+def states_its_range(picture: Image.Image) -> bool:
+    """Whether a file was prepared for display, and so is no camera's raw dump."""
+    return any(key in picture.info for key in ("icc_profile", "srgb", "transparency"))
+
+
+def camera_white(values: Array) -> int:
+    """White for 16-bit values, of which a camera may have used only the lowest 8 to 14 bits."""
+    high = int(values.max())
+    bits = next((bits for bits in (8, 10, 12, 14) if 0 < high < 2**bits), 16)
+    # Values that were scaled up from fewer bits are evenly spaced, and are truly dark.
+    if bits == 16 or np.gcd.reduce(values, axis=None) in (16, 64, 256, 257):
+        return _WHITE_16
+    logging.getLogger(__name__).warning(
+        "A 16-bit file has no value past %d bits; reading %d as white.", bits, 2**bits - 1
+    )
+    return int(2**bits - 1)
+
+
 def decode_srgb(values: Array) -> Array:
     """sRGB values in 0–1 as linear light."""
     return np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
@@ -65,8 +84,13 @@ def _in_mode(picture: Image.Image, mode: str) -> Image.Image:
 
 
 def _range_of(picture: Image.Image) -> tuple[float, float]:
-    """Black and white of 32-bit or float grey, whose files do not state them."""
+    """Black and white of deep grey, whose files seldom state them."""
+    is_16_bit = picture.mode.startswith("I;16") or (picture.mode, picture.format) == ("I", "PPM")
+    if is_16_bit and states_its_range(picture):
+        return 0, _WHITE_16
     values = np.asarray(picture)
+    if is_16_bit:
+        return 0, camera_white(values)
     low, high = float(values.min()), float(values.max())
     if not np.isfinite([low, high]).all():
         raise InputError("the image contains NaN or infinite values")

@@ -1,18 +1,22 @@
 """Turning image files into upright sRGB arrays, a band at a time so that no copy is whole."""
 
 import os
+import re
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedReader
 from pathlib import Path
 from threading import Lock
+from typing import Any
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL.ImageFile import ImageFile
 
 from saccadia.arrays import Array, Size
-from saccadia.colour import srgb_converter
+from saccadia.colour import camera_white, srgb_converter, states_its_range
 from saccadia.errors import InputError
 from saccadia.limits import MAX_PIXELS
 
@@ -20,6 +24,22 @@ VAN_HATEREN_SHAPE = (1024, 1536)
 
 _BAND_PIXELS = 2**18
 _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+_DOCUMENT = "`report`, `simulate` and `serve` take it; or else save it as PNG"
+_CLIP = "`simulate`, `report`, `crop` and `compress` take it; or else save a frame as PNG"
+# What is often given for an image, by how its file begins.
+_OTHER_FORMATS = {
+    rb"\s*%PDF-": f"a PDF document; {_DOCUMENT}",
+    rb"(?i).{0,3}\s*(<.*)?<(!doctype html|html)": f"a web page; {_DOCUMENT}",
+    rb".{0,3}\s*(<.*)?<svg": f"an SVG drawing; {_DOCUMENT}",
+    rb"....ftypcrx ": "a camera's raw file; save it as JPEG, PNG or TIFF",
+    rb"....(ftyp(?!avi[fs])|moov|mdat|wide)": f"an MP4 or QuickTime video; {_CLIP}",
+    rb"\x1a\x45\xdf\xa3": f"a WebM or Matroska video; {_CLIP}",
+    rb"RIFF....AVI ": f"an AVI video; {_CLIP}",
+    rb"OggS|FLV\x01|YUV4MPEG|\x30\x26\xb2\x75|\0\0\x01[\xb3\xba]|(.{4})?G.{187,191}G.{187,191}G": (
+        f"a video; {_CLIP}"
+    ),
+}
+_SIXTEEN_BITS = re.compile(r";16([BLN])$")  # in Pillow's name for a layout of bytes
 # By EXIF orientation: what sets it upright, and where the stored top row then lies.
 _UPRIGHT = {
     2: (Image.Transpose.FLIP_LEFT_RIGHT, "top"),
@@ -49,12 +69,27 @@ def bands(size: Size, multiple: int = 1) -> list[slice]:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Image.Image]:
+def opened(path: Path) -> Iterator[ImageFile]:
     """A file opened by its content, and not yet decoded. Faults in the block name the file."""
     # Given a name instead of a file, Pillow maps a raw TIFF into memory and garbles a rotated one.
     with _explained(path), path.open("rb") as file, _our_pixel_limit(), _open(file) as picture:
         check_pixel_count(picture.size)
         yield picture
+
+
+def decode_file(path: Path, *, keep_alpha: bool) -> Array:
+    """An image file as an upright RGB or RGBA array."""
+    with opened(path) as picture:
+        # Pillow keeps only the high bytes of 16-bit colour, where a camera's values hardly show.
+        swapped = _for_low_bytes(picture) if picture.mode == "RGB" else None
+        pixels = decode_picture(picture, keep_alpha=keep_alpha)
+    if not swapped or pixels.max() >= 64:
+        return pixels
+    with opened(path) as picture:
+        picture.tile = swapped
+        values = pixels * np.uint16(256) + decode_picture(picture, keep_alpha=keep_alpha)
+    scaled: Array = np.rint(values * np.float32(255 / camera_white(values)))
+    return scaled.astype(np.uint8)
 
 
 def decode_picture(picture: Image.Image, *, keep_alpha: bool = True) -> Array:
@@ -120,13 +155,32 @@ def opaque(pixels: Array) -> Array:
     return result
 
 
-def _open(file: BufferedReader) -> Image.Image:
-    start = file.peek(12)[:12]
+def _for_low_bytes(picture: ImageFile) -> list[Any] | None:
+    """How to decode the other byte of each value, if there are two and no stated range."""
+    tiles = []
+    for tile in picture.tile:
+        layout, *rest = tile.args if isinstance(tile.args, tuple) else (tile.args,)
+        if not (found := _SIXTEEN_BITS.search(str(layout))) or states_its_range(picture):
+            return None
+        is_big = found[1] == "B" or (found[1] == "N" and sys.byteorder == "big")
+        other = str(layout)[:-1] + ("L" if is_big else "B")
+        tiles.append(tile._replace(args=(other, *rest) if rest else other))
+    return tiles
+
+
+def _open(file: BufferedReader) -> ImageFile:
+    start = file.peek(4096)[:4096]
     try:
-        return Image.open(file)
+        picture = Image.open(file)
+        if picture.format == "MPEG":  # which Pillow recognises but cannot read
+            raise UnidentifiedImageError
+        return picture
     except UnidentifiedImageError:
-        if start[4:8] == b"ftyp" and start[8:] in _HEIF_BRANDS:
+        if start[4:8] == b"ftyp" and start[8:12] in _HEIF_BRANDS:
             return _open_heif(file)
+        for signature, kind in _OTHER_FORMATS.items():
+            if re.match(signature, start, re.DOTALL):
+                raise InputError(f"it is {kind}") from None
         if start[:4] in (b"II*\0", b"MM\0*"):
             cause = "this TIFF is damaged, or is float colour; save it with 8 or 16 bits"
         else:
@@ -134,11 +188,11 @@ def _open(file: BufferedReader) -> Image.Image:
         raise InputError(cause) from None
 
 
-def _open_heif(file: BufferedReader) -> Image.Image:
+def _open_heif(file: BufferedReader) -> ImageFile:
     try:
         import pillow_heif
     except ImportError:
-        raise InputError("HEIC needs an extra: pip install 'saccadia[heic]'") from None
+        raise InputError('HEIC needs an extra: pip install ".[heic]"') from None
     pillow_heif.register_heif_opener()
     return Image.open(file)
 

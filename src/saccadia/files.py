@@ -250,6 +250,8 @@ def _notes(path: Path) -> dict[str, Any]:
 
 
 def _note(path: Path, digest: str, origin: str | None) -> None:
-    """Note a file that is about to appear. The last one stays noted, in case it never does."""
-    last = list(_notes(path).items())[-1:]
-    write_bytes(_notes_file(path), json.dumps(dict([*last, (digest, origin)])).encode())
+    """Note a file that is about to appear. The one there stays noted, in case it never does."""
+    notes = _notes(path)
+    present = digest_of(path) if notes and path.is_file() else None
+    kept = {known: notes[known] for known in notes if known == present}
+    write_bytes(_notes_file(path), json.dumps(kept | {digest: origin}).encode())

@@ -11,6 +11,12 @@ from saccadia.limits import MAX_FIELD_DEG2, MAX_SIDE_DEG
 
 DEFAULT_SPAN_DEG = 33.0
 PAGE_ASPECT = 2.5
+PAGE_WIDTH_PX = 320  # of the narrowest phone
+_TALL_BANNERS = {
+    (scale * width, scale * height)
+    for width, height in ((120, 600), (160, 600), (300, 1050))
+    for scale in (2, 3, 4)
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +49,13 @@ def camera_ppd(width_px: int, *, fov_deg: float) -> float:
 
 def is_page(size: Size) -> bool:
     """Whether an image is so tall that people would scroll through it."""
-    return size[1] > PAGE_ASPECT * size[0]
+    return size[1] > PAGE_ASPECT * size[0] and not is_strip(size)
+
+
+def is_strip(size: Size) -> bool:
+    """Whether a tall image is only a part of a screen: narrower than any, or a banner's size."""
+    is_narrow = size[0] < PAGE_WIDTH_PX or tuple(size) in _TALL_BANNERS
+    return is_narrow and size[1] > PAGE_ASPECT * size[0]
 
 
 def resolve_ppd(size: Size, ppd: float | None = None) -> float:

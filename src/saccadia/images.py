@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -15,11 +15,11 @@ from saccadia.colour import decode_srgb, encode_srgb
 from saccadia.decoding import (
     bands,
     check_pixel_count,
+    decode_file,
     decode_picture,
     decode_van_hateren,
     has_alpha,
     opaque,
-    opened,
     white_of,
 )
 from saccadia.errors import InputError, check_number
@@ -96,8 +96,7 @@ def read_image(path: FilePath, *, keep_alpha: bool = False) -> Pixels:
     path = Path(path)
     if path.suffix.lower() in VAN_HATEREN_SUFFIXES:
         return LinearImage(decode_van_hateren(path), VAN_HATEREN_PPD)
-    with opened(path) as picture:
-        return decode_picture(picture, keep_alpha=keep_alpha)
+    return decode_file(path, keep_alpha=keep_alpha)
 
 
 def find_images(paths: FilePath | Iterable[FilePath]) -> dict[str, Path]:
@@ -178,12 +177,35 @@ def to_picture(
     return picture.resize(size, Image.Resampling.BICUBIC, (0, 0, width / across, height / down))
 
 
-def _images_under(folder: Path) -> Iterator[Path]:
-    """Files with an image's suffix, leaving out hidden files and folders."""
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        files = (Path(parent, name) for name in names if not name.startswith("."))
-        yield from (file for file in files if file.suffix.lower() in IMAGE_SUFFIXES)
+def _images_under(folder: Path) -> list[Path]:
+    """Files with an image's suffix, through links and leaving out what is hidden.
+
+    A folder that cannot be listed, or a link to nothing, is kept: reading it will say why.
+    """
+    found: list[Path] = []
+    visited: set[str] = set()
+    roots = [folder]
+
+    def keep(error: OSError) -> None:
+        found.append(Path(error.filename))
+
+    for root in roots:  # links come last, so that a folder is found under its own name
+        for parent, folders, names in os.walk(root, onerror=keep):
+            if (place := os.path.realpath(parent)) in visited:
+                folders.clear()
+                continue
+            visited.add(place)
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            links = (Path(parent, name) for name in folders if Path(parent, name).is_symlink())
+            roots += (link for link in links if not Path(place).is_relative_to(link.resolve()))
+            files = (Path(parent, name) for name in names if not name.startswith("."))
+            found += filter(_may_hold_images, files)
+    return found
+
+
+def _may_hold_images(file: Path) -> bool:
+    is_lost_folder = not file.suffix and not os.path.exists(file)  # noqa: PTH110
+    return is_lost_folder or file.suffix.lower() in IMAGE_SUFFIXES
 
 
 def _byte_converter(pixels: Pixels) -> Callable[[Array], Array]:

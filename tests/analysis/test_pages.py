@@ -66,10 +66,17 @@ def test_like_screens_are_viewed_differently_but_repeatably():
     [
         ((300, 200), {"screen": "watch"}, "choose from desktop, laptop, phone"),
         ((300, 200), {"screen": "phone", "ppd": 30}, "not both"),
-        ((2, 5000), {}, "500 screens"),
-        ((300, 30000), {"viewers": 100_000}, "× screens"),
+        ((320, 100_200), {}, "500 screens"),
+        ((320, 30000), {"viewers": 100_000}, "× screens"),
     ],
 )
 def test_refusals(size, options, message):
     with pytest.raises(sc.InputError, match=message):
         simulate_page(Ink(), blank(*size), **options)
+
+
+@pytest.mark.parametrize("screen", [None, "desktop", "phone"])
+@pytest.mark.parametrize("size", [(160, 600), (320, 1200), (300, 1050), (1, 300), (2, 3000)])
+def test_a_banner_or_a_spacer_is_viewed_whole(size, screen):
+    layout = lay_out(page(*size), screen=screen)
+    assert layout.tops == [0] and size[1] / layout.ppd <= 33.01

@@ -82,12 +82,12 @@ def test_geometry_is_given_or_announced(run, options, ppd):
 
 
 def test_a_long_page_is_viewed_by_screens_and_says_so(run):
-    add_image("page.png", (160, 800))
+    add_image("page.png", (320, 1600))
     outcome = run("simulate", "page.png", *QUICK)
     assert "one screen at a time (8 screens)" in outcome.err
     assert record()["images"]["page.png"]["screens"] == 8
-    assert scanpaths()["page.png"]["1"].y.max() > 700
-    assert sc.read_image("out/page.png.heatmap.png").shape == (800, 160, 3)
+    assert scanpaths()["page.png"]["1"].y.max() > 1400
+    assert sc.read_image("out/page.png.heatmap.png").shape == (1600, 320, 3)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from toy_models import Ink, UntimedInk, page
+from toy_models import Ink, InkViewing, UntimedInk, page
 
 import saccadia as sc
 from saccadia.models import MODELS, NoDensityError
@@ -100,3 +100,41 @@ def test_simulated_paths_are_a_list_that_shows_its_image_without_holding_it():
     del image
     assert alive() is None
     assert shown(paths)[2, 2].tolist() == [236] * 3
+
+
+@pytest.mark.parametrize("name", [name for name in MODELS if name != "deep"])
+def test_a_heatmap_leaves_the_viewer_as_they_were(name):
+    viewing = sc.load_model(name).view(IMAGE)
+    fresh = viewing.heatmap()
+    viewing.fixate(10, 10, 200)
+    viewing.fixate(300, 150)
+    path, priority = viewing.scanpath, viewing.priority()
+    assert np.array_equal(viewing.heatmap(), fresh)
+    assert viewing.scanpath == path and np.array_equal(viewing.priority(), priority)
+
+
+def test_a_camera_keeps_what_it_has_seen():
+    class Camera(InkViewing):
+        heatmap_grid, frame = sc.Viewing.heatmap_grid, None
+
+        def receive(self, frame):
+            self.frame = frame
+
+        def forget(self):
+            self.frame = None
+
+    theirs, ours = Camera(IMAGE, 10, False), sc.load_model("raj2005").camera((330, 200))
+    for camera in theirs, ours:
+        camera.fixate(5, 5, frame=IMAGE)
+    assert theirs.heatmap().sum() == pytest.approx(1) and theirs.frame is not None
+    for ask in ours.heatmap, ours.simulate:
+        with pytest.raises(sc.InputError, match="simulates no viewers"):
+            ask()
+    assert np.array_equal(ours.reconstruction(), IMAGE)
+
+
+def test_remember_sees_a_simulated_duration_as_it_does_a_recorded_one():
+    seen, viewing = [], Ink().view(IMAGE)
+    viewing.remember = lambda x, y: seen.append(viewing.history[-1][2])
+    (path,) = viewing.simulate(viewers=1, seconds=1)
+    assert seen == path.duration_ms.tolist()

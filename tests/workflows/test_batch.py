@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 import warnings
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import numpy as np
 import pytest
 
 import saccadia as sc
-from saccadia.workflows.batch import WithFiles, run_batch
+from saccadia.workflows.batch import WithFiles, run_batch, workers
 
 NUMBERS = {"one": 1, "two": 2, "three": 3, "four": 4}
 
@@ -196,3 +197,24 @@ run_batch(job, {"a": 0, "b": 0}, out=sys.argv[1], settings={}, workers=2)
         parent.send_signal(getattr(signal, stop))
         parent.communicate(timeout=30)  # workers share this pipe, which ends with the last of them
     assert parent.returncode != 0
+
+
+def test_an_item_that_never_finishes_costs_only_itself(tmp_path, monkeypatch, caplog):
+    def job(number):
+        time.sleep(100 * (number == 2))
+
+    caplog.set_level(logging.INFO, "saccadia")
+    for name, seconds in ("LEAST_WAIT_S", 1), ("NOTICE_S", 0.7):
+        monkeypatch.setattr(workers, name, seconds)
+    batch = run_batch(job, NUMBERS, out=tmp_path / "a", settings={}, workers=1)
+    assert batch.failures == {"two": "it was not done after 1 s; allow more with --timeout"}
+    assert "Still working on two" in caplog.text
+    with pytest.raises(sc.InputError, match=r"not done after 0\.1 s"):
+        run_batch(job, {"two": 2}, out=tmp_path / "b", settings={}, timeout_s=0.1)
+
+
+def test_an_item_of_unknown_sources_is_always_done_again(tmp_path):
+    calls = []
+    for _ in range(2):
+        run_batch(calls.append, {"a": 0}, out=tmp_path, settings={}, sources=lambda _: None)
+    assert calls == [0, 0]

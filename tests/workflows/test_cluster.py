@@ -69,7 +69,8 @@ def test_workers_killed_part_way_lose_nothing_but_an_item_that_always_kills(sche
 
         if number == 15 or (number == 6 and not (tmp_path / "died").exists()):
             (tmp_path / ("died" if number == 6 else "other")).touch()
-            os.kill(os.getpid(), 9)
+            os.kill(os.getppid(), 9)  # Dask's worker
+            time.sleep(100)
         return [number**2, thread_count()]
 
     items = {str(number): number for number in range(20)}
@@ -94,3 +95,46 @@ def test_an_absent_scheduler_gets_a_short_message(run, tmp_path, monkeypatch):
     assert outcome.status == 1
     assert outcome.err.startswith(f"Error: no Dask scheduler answers at {address}")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_hung_item_is_stopped_and_the_workers_are_left_as_they_were(scheduler, tmp_path):
+    from distributed import Client
+
+    def state():
+        import psutil
+
+        threads = {name: value for name, value in os.environ.items() if "THREADS" in name}
+        return threads, len(psutil.Process().children())
+
+    with Client(scheduler, set_as_default=False) as client:
+        client.wait_for_workers(2)
+        before = {name: (threads, 0) for name, (threads, _) in client.run(state).items()}
+        assert not any("POLARS_MAX_THREADS" in threads for threads, _ in before.values())
+        items = {"quick": 0, "hung": 100}
+        batch = run_batch(
+            time.sleep, items, out=tmp_path, settings={}, scheduler=scheduler, timeout_s=0.5
+        )
+        assert batch.done == ["quick"] and "not done after" in batch.failures["hung"]
+        deadline = time.monotonic() + 20
+        while (after := client.run(state)) != before and time.monotonic() < deadline:
+            time.sleep(0.1)
+        assert after == before
+
+
+def test_a_run_whose_workers_have_all_gone_says_so_and_ends(tmp_path, monkeypatch, caplog):
+    from distributed import LocalCluster
+
+    monkeypatch.setattr(cluster, "RECOUNT_SECONDS", 0.1)
+    monkeypatch.setattr(cluster, "DESERTED_SECONDS", 0.5)
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_port": 0}
+    options |= {"n_workers": 1, "threads_per_worker": 1, "local_directory": tmp_path}
+    with LocalCluster(**options) as own:
+
+        def items():
+            yield "first", 0
+            own.scale(0)
+            yield "second", 100
+
+        with pytest.raises(ConnectionError, match="no workers left; start them with: dask worker"):
+            list(cluster.run_on_cluster(time.sleep, items(), own.scheduler_address, None))
+    assert "No workers are left" in caplog.text

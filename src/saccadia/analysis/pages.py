@@ -7,7 +7,7 @@ import numpy as np
 
 from saccadia.arrays import Array, Point, Size
 from saccadia.errors import InputError, check_choice
-from saccadia.geometry import DEFAULT_SPAN_DEG, Screen, is_page
+from saccadia.geometry import DEFAULT_SPAN_DEG, Screen, is_page, is_strip
 from saccadia.images import ImageLike, Pixels, as_pixels, ppd_of, size_of
 from saccadia.lattice import Lattice
 from saccadia.limits import MAX_SCREENS, MAX_TABLE_ROWS
@@ -89,7 +89,9 @@ def lay_out(pixels: Pixels, *, ppd: float | None = None, screen: str | None = No
         shown = _DEFAULT_SHAPE * max(width, DEFAULT_SPAN_DEG * ppd) if is_page(size) else height
     elif ppd is None:
         preset, height_px = SCREENS[check_choice("screen", screen, SCREENS)]
-        ppd, shown = preset.ppd * width / preset.width_px, height_px * width / preset.width_px
+        # A strip is shown pixel for pixel, or smaller if it would not fit.
+        scale = max(1, height / height_px) if is_strip(size) else width / preset.width_px
+        ppd, shown = preset.ppd * scale, height_px * scale
     else:
         raise InputError("give either a screen or ppd, not both")
     if height > MAX_SCREENS * shown:

@@ -11,7 +11,7 @@ from PIL import Image
 from saccadia.analysis.pages import lay_out
 from saccadia.display.pictures import TYPICAL_DURATION_MS, draw_scanpath, shrink
 from saccadia.errors import InputError, check_count
-from saccadia.files import FilePath, atomic
+from saccadia.files import FilePath, atomic, claim
 from saccadia.images import ImageLike, Pixels, as_pixels, size_of
 from saccadia.limits import MAX_FRAME_SIDE_PX, MAX_FRAMES, MAX_PIXELS
 from saccadia.scanpath import GAP_MS, Scanpath
@@ -32,6 +32,7 @@ def animate_scanpath(
     screen: str | None = None,
     foveated: bool = False,
     side: int = DEFAULT_SIDE,
+    overwrite: bool = False,
 ) -> None:
     """Write a looping `.gif` or `.webp` in which the fixations appear in real time.
 
@@ -69,7 +70,7 @@ def animate_scanpath(
     first, *others = chain.from_iterable(map(_in_one_palette, runs) if is_gif else runs)
     encoding = {"optimize": False} if is_gif else {"quality": 85, "method": 1}
     timing = {"duration": durations.round(-1).astype(int).tolist(), "loop": 0}
-    with atomic(out) as partial:
+    with claim(out, overwrite=overwrite), atomic(out) as partial:
         first.save(partial, save_all=True, append_images=others, **timing, **encoding)
 
 

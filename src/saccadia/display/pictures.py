@@ -14,7 +14,7 @@ from saccadia.arrays import Array, Size
 from saccadia.decoding import bands
 from saccadia.display import raster
 from saccadia.errors import InputError, check_number
-from saccadia.files import FilePath, atomic, write_bytes
+from saccadia.files import FilePath, atomic, claim, write_bytes
 from saccadia.images import ImageLike, Pixels, as_pixels, size_of, to_picture
 from saccadia.scanpath import Scanpath
 
@@ -119,13 +119,14 @@ def encode_png(picture: Image.Image) -> bytes:
     return file.getvalue()
 
 
-def save_picture(picture: Image.Image, path: FilePath) -> None:
+def save_picture(picture: Image.Image, path: FilePath, *, overwrite: bool = False) -> None:
     """Write a picture whole or not at all, in the format of the path's suffix."""
     suffix = Path(path).suffix.lower()
     if suffix == ".png":
-        write_bytes(path, encode_png(picture))
+        with claim(path, overwrite=overwrite):
+            write_bytes(path, encode_png(picture))
     elif Image.registered_extensions().get(suffix) in Image.SAVE:
-        with atomic(path) as partial:
+        with claim(path, overwrite=overwrite), atomic(path) as partial:
             picture.save(partial, quality=92)
     else:
         raise InputError(f"cannot tell a picture format from {path}; end it in .png, .jpg or .webp")

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from saccadia.files import FilePath, atomic
+from saccadia.files import FilePath, atomic, claim
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -32,7 +32,7 @@ def plain(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def save_figure(figure: "Figure", path: FilePath) -> None:
+def save_figure(figure: "Figure", path: FilePath, *, overwrite: bool = False) -> None:
     """Write a figure whole or not at all, in the format of the path's suffix."""
-    with atomic(path) as partial:
+    with claim(path, overwrite=overwrite), atomic(path) as partial:
         figure.savefig(partial)

@@ -61,7 +61,10 @@ def _model_faults(viewing: Viewing) -> Iterator[str]:
         yield "simulate() must stay on the image"
     if paths != again:
         yield "simulate() must give the same paths for the same seed"
-    heat = viewing.heatmap_grid().copy()
+    viewing.fixate(*viewing.centre)
+    before, heat = viewing.priority_grid().copy(), viewing.heatmap_grid().copy()
+    if not _alike(before, viewing.priority_grid()):
+        yield "heatmap() must leave a viewing's fixations as they were"
     if not _sums_to_one(heat):
         yield "heatmap() must sum to 1, with no negative value"
     if not _alike(heat, viewing.heatmap_grid()):

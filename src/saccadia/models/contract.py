@@ -7,7 +7,9 @@ model implements `Model.prepare` and `Viewing.priority_grid`; everything else ha
 import dataclasses
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
 from typing import Any, ClassVar
 
 import numpy as np
@@ -33,6 +35,7 @@ class Viewing(ABC):
 
     is_deterministic: ClassVar[bool] = False  # if so, one path serves for all viewers
     _backdrop = Backdrop()
+    _has_frames = False
 
     def __init__(self, size: Size, ppd: float) -> None:
         self.size = size
@@ -66,8 +69,15 @@ class Viewing(ABC):
         return Lattice.of(grid, self.size).position(int(grid.argmax()))
 
     def duration(self, rng: Rng) -> float:
-        """How long the current fixation lasts, in milliseconds; NaN if the model does not say."""
+        """How long the fixation that ends `history` lasts, in ms; NaN if the model does not say.
+
+        It is asked before `remember`, which then sees the duration as it does a recorded one.
+        """
         return math.nan
+
+    def duration_log_density(self, duration_ms: float) -> float:
+        """The natural log of the density, per millisecond, that `duration` gives so long a time."""
+        raise NoDensityError("this model has no density for a fixation's duration")
 
     # What every model gains
 
@@ -80,21 +90,31 @@ class Viewing(ABC):
         frame: ImageLike | None = None,
     ) -> None:
         """See and remember. The first call is the start; `frame` is a camera's view from here."""
-        if not (0 <= x < self.size[0] and 0 <= y < self.size[1]):
-            raise InputError(f"({x:g}, {y:g}) is off the {self.size[0]}×{self.size[1]} image")
+        self._check_on_image(x, y)
         if duration_ms is None or math.isnan(duration_ms):
             duration_ms = math.nan
         else:
             check_number("duration_ms", duration_ms, 0)
         if frame is not None:
             self.receive(as_pixels(frame))
+            self._has_frames = True
         self.history.append((float(x), float(y), float(duration_ms)))
         self.remember(float(x), float(y))
 
     def reset(self) -> None:
         """Start again as a new viewer, keeping the per-image work."""
         self.history.clear()
+        self._has_frames = False
         self.forget()
+
+    @contextmanager
+    def arriving(self, x: float, y: float) -> Iterator[None]:
+        """Within this, `history` ends in a fixation that has no duration and is not remembered."""
+        self.history.append((float(x), float(y), math.nan))
+        try:
+            yield
+        finally:
+            self.history.pop()
 
     @property
     def centre(self) -> Point:
@@ -134,9 +154,10 @@ class Viewing(ABC):
             self.reset()
             clock_ms = 0.0
             while len(self.history) < fixations and not clock_ms >= limit_ms:
-                self.fixate(*(self.choose(rng) if self.history else start))
-                duration_ms = self.duration(rng)
-                self.history[-1] = (*self.history[-1][:2], duration_ms)
+                x, y = self.choose(rng) if self.history else start
+                with self.arriving(x, y):
+                    duration_ms = self.duration(rng)
+                self.fixate(x, y, duration_ms)
                 clock_ms += duration_ms + GAP_MS
             paths.append(self.scanpath)
         self.reset()
@@ -155,11 +176,11 @@ class Viewing(ABC):
         """Scanpaths of new viewers, as `Model.simulate` describes. Leaves the viewing reset."""
         count, limit_ms = check_simulation(viewers, fixations, seconds, seed, temperature)
         start = self.centre if start is None else start
+        self._check_on_image(*start)
         self.reset()
-        self.fixate(*start)
-        if seconds is not None and math.isnan(self.duration(np.random.default_rng(0))):
-            self.reset()
-            raise InputError("this model has no durations; give fixations instead of seconds")
+        with self.arriving(*start):
+            if seconds is not None and math.isnan(self.duration(np.random.default_rng(0))):
+                raise InputError("this model has no durations; give fixations instead of seconds")
         rngs = np.random.default_rng(seed).spawn(viewers)
         usual, self.temperature = self.temperature, temperature
         try:
@@ -172,16 +193,29 @@ class Viewing(ABC):
         """A grid of where fixations fall overall, which sums to 1 and is the same on every call.
 
         By default it is the density of 15 seeded viewers' fixations after the start, blurred by 2°.
+        The present viewer's history is kept.
         """
         from saccadia.metrics.density import fixation_grid  # which loads Numba
 
-        points = np.concatenate([path.xy[1:] for path in self.simulate()])
+        # Frames are not kept, so a history that has them could not be made again.
+        viewing = deepcopy(self) if self._has_frames else self
+        history = [] if self._has_frames else list(self.history)
+        try:
+            points = np.concatenate([path.xy[1:] for path in viewing.simulate()])
+        finally:
+            viewing.reset()
+            for fixation in history:
+                viewing.fixate(*fixation)
         return fixation_grid(points, self.size, sigma_px=2 * self.ppd)
 
     def heatmap(self) -> Array:
         """(H, W): `heatmap_grid` at the image's own size."""
         grid = self.heatmap_grid()
         return Lattice.of(grid, self.size).pixel_mass(grid)
+
+    def _check_on_image(self, x: float, y: float) -> None:
+        if not (0 <= x < self.size[0] and 0 <= y < self.size[1]):
+            raise InputError(f"({x:g}, {y:g}) is off the {self.size[0]}×{self.size[1]} image")
 
     def _repr_png_(self) -> bytes:
         from saccadia.display.notebook import viewing_png

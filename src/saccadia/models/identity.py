@@ -39,15 +39,16 @@ def describe_model(model: Model) -> dict[str, Any]:
     return {"model": name, "parameters": parameters, "sha256": digests}
 
 
-def fingerprint(model: object) -> str:
+def fingerprint(model: object, *, out: Path | None = None) -> str:
     """A digest that changes whenever the results of a model, or of a function, may have.
 
     It covers the object's state, the user's code that it reaches or imports, the versions of the
     libraries that it calls, and the files, folders and environment variables that text in any of
-    these names. Where something cannot be read, the digest is new each time.
+    these names. Where something cannot be read, the digest is new each time. `out` is the
+    run's own folder, which is no input.
     """
     try:
-        return _Survey().digest(model)
+        return _Survey(out).digest(model)
     except Exception:  # any object may refuse to give up its state, in any way
         return token_hex(32)
 
@@ -71,7 +72,8 @@ def _plain(value: object) -> Any:
 class _Survey:
     """One walk through all that an object depends on."""
 
-    def __init__(self) -> None:
+    def __init__(self, out: Path | None) -> None:
+        self._out = out and out.resolve()
         self._hash = sha256(__version__.encode())
         self._seen: dict[int, tuple[int, object]] = {}  # holding each object keeps its id unique
         self._packages: set[str] = set()
@@ -113,7 +115,8 @@ class _Survey:
                 yield each
         elif kind is CodeType:
             yield from (value.co_code, _label(value.co_names), value.co_consts)
-            for step in dis.get_instructions(value):
+            imports = dis.opmap["IMPORT_NAME"] in value.co_code[::2]
+            for step in dis.get_instructions(value) if imports else ():
                 if step.opname == "IMPORT_NAME" and step.argval:
                     yield from self._package(step.argval)
         elif isinstance(value, ModuleType | type | FunctionType):
@@ -177,7 +180,7 @@ class _Survey:
                 path = Path(os.path.expanduser(text)) if text[0] == "~" else path  # noqa: PTH111
                 if os.path.isfile(path):  # noqa: PTH113
                     yield digest_of(path)
-                elif os.path.isdir(path):  # noqa: PTH112
+                elif os.path.isdir(path) and path.resolve() != self._out:  # noqa: PTH112
                     yield _listing(path)
 
 

@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import cast
+from typing import NoReturn, cast
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from saccadia.vision.foveation import HALF_RESOLUTION_DEG
 from saccadia.vision.mosaic import Mosaic
 
 _NO_FIXATION = "a reconstruction needs at least one fixation"
+_NO_VIEWERS = "a camera needs a frame at each fixation, so it simulates no viewers; use view(image)"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -216,6 +217,12 @@ class CameraViewing(ContrastViewing):
         if frame is None:
             raise InputError("a camera needs a frame at each fixation: fixate(x, y, frame=...)")
         super().fixate(x, y, duration_ms, frame=frame)
+
+    def simulate(self, **options: object) -> NoReturn:
+        raise InputError(_NO_VIEWERS)
+
+    def heatmap_grid(self) -> NoReturn:
+        raise InputError(_NO_VIEWERS)
 
     def forget(self) -> None:
         super().forget()

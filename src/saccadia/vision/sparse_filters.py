@@ -11,7 +11,7 @@ from safetensors.numpy import save
 from saccadia.arrays import Array
 from saccadia.compiled import in_threads, kernel
 from saccadia.errors import InputError
-from saccadia.files import FilePath, write_bytes
+from saccadia.files import FilePath, claim, write_bytes
 from saccadia.images import Pixels, size_of, to_picture
 from saccadia.limits import MAX_FILTER_SIDE_PX, MAX_WORKING_PIXELS
 from saccadia.vision.lanes import WIDE_LANES, load_wide, store
@@ -78,10 +78,13 @@ def load_filters(path: FilePath | None = None) -> Filters:
         raise InputError(f"{path} is damaged or is not a file of filters ({error})") from None
 
 
-def save_filters(filters: Filters, path: FilePath, **facts: object) -> None:
+def save_filters(
+    filters: Filters, path: FilePath, *, overwrite: bool = False, **facts: object
+) -> None:
     """Write `filters` as safetensors, with `facts` about their making in the metadata."""
     metadata = {name: str(fact) for name, fact in facts.items()} | _FORMAT
-    write_bytes(path, save({"unmixing": filters.unmixing, "bases": filters.bases}, metadata))
+    with claim(path, overwrite=overwrite):
+        write_bytes(path, save({"unmixing": filters.unmixing, "bases": filters.bases}, metadata))
 
 
 def working_image(pixels: Pixels, ppd: float, working_ppd: float = WORKING_PPD) -> Array:

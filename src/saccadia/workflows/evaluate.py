@@ -91,7 +91,7 @@ def evaluate(
             items,
             out=out,
             settings=settings,
-            identity=" ".join(map(fingerprint, runnable.values())),
+            identity=fingerprint(runnable, out=Path(out)),
             outputs=OUTPUTS,
             sources=lambda item: [
                 image_file(item[0]),

@@ -100,7 +100,7 @@ def simulate_files(
             {name: (name, path) for name, path in _inputs(images, out).items()},
             out=out,
             settings=settings,
-            identity=fingerprint(model),
+            identity=fingerprint(model, out=out),
             outputs=(TABLE, RECORD),
             sources=lambda item: [item[1]],
             files=lambda name: [name + ending for ending in PICTURES if pictures],

@@ -74,7 +74,7 @@ def reproduce_wang2011(
             study.items,
             out=out,
             settings=settings,
-            identity=fingerprint(model),
+            identity=fingerprint(model, out=out),
             outputs=OUTPUTS,
             sources=lambda item: [image_file(item)],
             workers=workers,

@@ -21,6 +21,7 @@ from threading import Lock, Thread
 from time import monotonic
 from typing import Any, TypeAlias
 
+from saccadia.errors import InputError
 from saccadia.progress import describe
 
 Job: TypeAlias = Callable[[Any], Any]
@@ -80,7 +81,13 @@ def pack(job: Job) -> bytes:
     import joblib  # type: ignore[import-untyped, unused-ignore]
 
     wrapped = joblib.wrap_non_picklable_objects(partial(attempt, job), keep_wrapper=False)
-    return pickle.dumps(wrapped)
+    try:
+        return pickle.dumps(wrapped)
+    except (pickle.PicklingError, TypeError, AttributeError) as error:
+        raise InputError(
+            f"the model cannot be sent to workers ({error}); make that part inside its methods, "
+            "or give the model as module:Name"
+        ) from error
 
 
 def run_locally(
