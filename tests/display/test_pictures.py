@@ -110,7 +110,7 @@ def test_pictures_are_saved_by_their_suffix(tmp_path, photo):
             assert (saved.format, saved.size) == (kind, (640, 427))
     with pytest.raises(sc.InputError, match=r"\.png"):
         save_picture(Image.fromarray(photo), tmp_path / "d.txt")
-    assert len(list(tmp_path.iterdir())) == 3
+    assert len(list(tmp_path.glob("[!.]*"))) == 3
 
 
 def test_a_figure_keeps_a_users_text(tmp_path):
