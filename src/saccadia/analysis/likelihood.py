@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from itertools import pairwise
 
 import numpy as np
 
 from saccadia.analysis.centre_bias import CentreBias, scored_points
-from saccadia.arrays import Array, Point
+from saccadia.arrays import Array
 from saccadia.errors import InputError
 from saccadia.lattice import Lattice
 from saccadia.metrics.maps import auc_and_nss_at
@@ -42,32 +44,61 @@ def next_fixation_scores(
     Unless `includes_start`, each history begins at the image's centre. Without `durations`, the
     model is not told how long people's fixations lasted.
     """
+    scores = each_fixations_scores(
+        viewing, paths, centre_bias, includes_start=includes_start, durations=durations
+    )
+    return {name: float(values.mean()) for name, values in scores.items()}
+
+
+def each_fixations_scores(
+    viewing: Viewing,
+    paths: Collection[Scanpath],
+    centre_bias: CentreBias,
+    *,
+    includes_start: bool,
+    durations: bool = True,
+    score_durations: bool = False,
+) -> dict[str, Array]:
+    """The values behind `next_fixation_scores`, one for each of the `scored_points`.
+
+    With `score_durations`, `duration` is the natural log of the model's density, per millisecond,
+    of how long the fixation lasted. It is NaN where that is unknown.
+    """
     points = scored_points(paths)
     if len(points) == 0:
         return {}
-    scores = [
-        _score(viewing, *point) for point in _replay(viewing, paths, includes_start, durations)
+    rows = [
+        (
+            *_score(viewing, x, y),
+            _duration_score(viewing, x, y, ms) if score_durations else math.nan,
+        )
+        for x, y, ms in _replay(viewing, paths, includes_start, durations)
     ]
-    log2_mass, auc, nss = np.mean(scores, axis=0).tolist()
-    if math.isnan(log2_mass):
-        return {"auc": auc, "nss": nss}
-    baseline = centre_bias.log2_density(points[:, 0], points[:, 1], viewing.size).mean()
-    return {"ig": log2_mass - float(baseline), "auc": auc, "nss": nss}
+    log2_mass, auc, nss, duration = np.transpose(rows)
+    gain = log2_mass - centre_bias.log2_density(points[:, 0], points[:, 1], viewing.size)
+    scores = {"ig": gain, "auc": auc, "nss": nss, "duration": duration}
+    return {name: values for name, values in scores.items() if not np.isnan(values).all()}
 
 
 def _replay(
     viewing: Viewing, paths: Iterable[Scanpath], includes_start: bool, durations: bool
-) -> Iterator[Point]:
-    """Yield each scored fixation while `viewing` holds the ones before it."""
+) -> Iterator[list[float]]:
+    """Yield each scored fixation's x, y and duration while `viewing` holds the ones before it."""
     for path in paths:
         viewing.reset()
         if not includes_start:
             viewing.fixate(*viewing.centre)
-        points = path.xy.tolist()
-        for (x, y), duration_ms, target in zip(points, path.duration_ms, points[1:], strict=False):
-            viewing.fixate(x, y, float(duration_ms) if durations else None)
+        for (x, y, ms), target in pairwise(np.column_stack([path.xy, path.duration_ms]).tolist()):
+            viewing.fixate(x, y, ms if durations else None)
             yield target
     viewing.reset()
+
+
+def _duration_score(viewing: Viewing, x: float, y: float, duration_ms: float) -> float:
+    if duration_ms > 0:
+        with suppress(NoDensityError), viewing.arriving(x, y):
+            return viewing.duration_log_density(duration_ms)
+    return math.nan
 
 
 def _score(viewing: Viewing, x: float, y: float) -> tuple[float, float, float]:

@@ -1,1 +1,6 @@
 """Pictures, plots, animations and the report."""
+
+from saccadia.display.figures import plot_heatmap, plot_scanpaths
+from saccadia.display.style import save_figure
+
+__all__ = ["plot_heatmap", "plot_scanpaths", "save_figure"]

@@ -1,7 +1,9 @@
 """The look of every plot. Figures are plain objects: no pyplot and no global state."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from saccadia.errors import check_choice
 from saccadia.files import FilePath, atomic, claim
 
 if TYPE_CHECKING:
@@ -33,6 +35,16 @@ def plain(text: str) -> str:
 
 
 def save_figure(figure: "Figure", path: FilePath, *, overwrite: bool = False) -> None:
-    """Write a figure whole or not at all, in the format of the path's suffix."""
-    with claim(path, overwrite=overwrite), atomic(path) as partial:
-        figure.savefig(partial)
+    """Write a figure whole or not at all, in the format of the path's suffix.
+
+    In PDF and SVG, text stays text that can be edited, and pictures have 300 dots per inch.
+    """
+    from matplotlib import rc_context
+
+    kind = Path(path).suffix[1:].lower()
+    check_choice("figure format", kind, figure.canvas.get_supported_filetypes())
+    is_vector = kind in ("pdf", "svg")
+    options: dict[str, Any] = {"dpi": 300, "bbox_inches": "tight"} if is_vector else {}
+    fonts: Any = {"pdf.fonttype": 42, "svg.fonttype": "none"}  # journals refuse the default Type 3
+    with claim(path, overwrite=overwrite), atomic(path) as partial, rc_context(fonts):
+        figure.savefig(partial, **options)

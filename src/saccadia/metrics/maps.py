@@ -59,10 +59,17 @@ def shuffled_auc(
 
 def nss(saliency: ArrayLike, fixations: Fixations, *, size: Size | None = None) -> float:
     """Normalised scanpath saliency: the map's mean z-score at the fixations."""
+    return float(fixation_z_scores(saliency, fixations, size=size).mean())
+
+
+def fixation_z_scores(
+    saliency: ArrayLike, fixations: Fixations, *, size: Size | None = None
+) -> Array:
+    """The map's z-score at each fixation; 0 if the map is constant."""
     grid = as_map(saliency)
     mean, spread = _moments(grid)
-    fixated = grid[_cells(grid, fixations, size)].mean(dtype=np.float64)
-    return float((fixated - mean) / spread) if spread else 0.0
+    fixated = grid[_cells(grid, fixations, size)].astype(np.float64)
+    return (fixated - mean) / spread if spread else np.zeros(len(fixated))
 
 
 def auc_and_nss_at(grid: Array, x: float, y: float, size: Size) -> tuple[float, float]:
@@ -81,11 +88,19 @@ def information_gain(
 
     It is minus infinity if `density` is zero at a fixation.
     """
+    return float(fixation_gains(density, baseline, fixations, size=size).mean())
+
+
+def fixation_gains(
+    density: ArrayLike, baseline: ArrayLike, fixations: Fixations, *, size: Size | None = None
+) -> Array:
+    """Each fixation's part in `information_gain`, in bits."""
     grid, base = as_map(density), as_map(baseline)
     bits, base_bits = (_bits(each, fixations, size or _size(grid)) for each in (grid, base))
-    if np.isinf(base_bits):
+    if np.isinf(base_bits).any():
         raise InputError("the baseline is zero at a fixation; mix it with a uniform density")
-    return bits - base_bits
+    gains: Array = bits - base_bits
+    return gains
 
 
 def cc(saliency: ArrayLike, human: ArrayLike) -> float:
@@ -175,9 +190,10 @@ def _ranks(fixated: Array, control: Array) -> Array:
     return ranks
 
 
-def _bits(grid: Array, fixations: Fixations, size: Size) -> float:
-    """The mean log₂ of a density at the fixations, relative to a uniform one."""
+def _bits(grid: Array, fixations: Fixations, size: Size) -> Array:
+    """The log₂ of a density at each fixation, relative to a uniform one."""
     if grid.min() < 0 or not (mean := _moments(grid)[0]):
         raise InputError("a density is positive; for a log density, pass np.exp of it")
     with np.errstate(divide="ignore"):
-        return float(np.log2(grid[_cells(grid, fixations, size)] / np.float64(mean)).mean())
+        bits: Array = np.log2(grid[_cells(grid, fixations, size)] / np.float64(mean))
+    return bits

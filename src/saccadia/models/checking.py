@@ -19,12 +19,14 @@ def check_model(model: object, image: ImageLike | None = None, ppd: float | None
 
     It is tried on `image`, or on a small made-up one that is wider than it is tall.
     """
-    as_model(model)
+    adapted = as_model(model)
     if image is None:
         blocks = np.random.default_rng(0).integers(256, size=(6, 8, 3), dtype=np.uint8)
         image = blocks.repeat(40, axis=0).repeat(40, axis=1)
     pixels = as_pixels(image)
-    viewing = ForeignViewing(model, pixels, ppd_of(pixels, ppd))
+    viewing = ForeignViewing(
+        model if hasattr(model, "view") else adapted, pixels, ppd_of(pixels, ppd)
+    )
     if fault := next(chain(_viewing_faults(viewing), _model_faults(viewing)), None):
         raise InputError(f"the model breaks the contract: {fault}")
 

@@ -283,6 +283,13 @@ class Model(ABC):
         return self.view(image, ppd=ppd).heatmap()
 
 
+class Adapter(Model):
+    """Another library's object, on this contract."""
+
+    def __init__(self, adapted: Any) -> None:
+        self.adapted = adapted
+
+
 def check_simulation(
     viewers: int, fixations: int | None, seconds: float | None, seed: int, temperature: float
 ) -> tuple[int, float]:

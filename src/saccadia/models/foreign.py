@@ -9,24 +9,20 @@ import numpy as np
 from saccadia.arrays import Array, Point, Rng
 from saccadia.errors import InputError
 from saccadia.images import Pixels, size_of
-from saccadia.models.contract import DEFAULT_FIXATIONS, Model, NoDensityError, Viewing
+from saccadia.models.contract import DEFAULT_FIXATIONS, Adapter, Model, NoDensityError, Viewing
+from saccadia.models.pysaliency.theirs import PysaliencyModel, is_pysaliency
 from saccadia.scanpath import Scanpath
 
 
 def as_model(model: object) -> Model:
-    """`model` on our contract. It needs `view`; its `simulate` and `heatmap` are used if there."""
+    """`model` on our contract: one of pysaliency's, or any object with `view`."""
     if isinstance(model, Model):
         return model
+    if is_pysaliency(model) and not isinstance(model, type):
+        return PysaliencyModel(model)
     if isinstance(model, type) or not callable(getattr(model, "view", None)):
         raise InputError(f"{model!r} is not a model: pass an object with a view(image, ppd) method")
     return ForeignModel(model)
-
-
-class Adapter(Model):
-    """Another library's object, on our contract."""
-
-    def __init__(self, adapted: Any) -> None:
-        self.adapted = adapted
 
 
 class ForeignModel(Adapter):

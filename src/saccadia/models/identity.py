@@ -20,8 +20,7 @@ import numpy as np
 
 from saccadia import __version__
 from saccadia.files import digest_of
-from saccadia.models.contract import Model
-from saccadia.models.foreign import Adapter
+from saccadia.models.contract import Adapter, Model
 
 _MOST_LISTED = 100_000  # values of one parameter in a record; files in a folder that a model names
 
