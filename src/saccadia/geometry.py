@@ -6,17 +6,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from saccadia.arrays import Size
+from saccadia.designs.sizes import banner_width
 from saccadia.errors import InputError, check_count, check_number
 from saccadia.limits import MAX_FIELD_DEG2, MAX_SIDE_DEG
 
 DEFAULT_SPAN_DEG = 33.0
 PAGE_ASPECT = 2.5
 PAGE_WIDTH_PX = 320  # of the narrowest phone
-_TALL_BANNERS = {
-    (scale * width, scale * height)
-    for width, height in ((120, 600), (160, 600), (300, 1050))
-    for scale in (2, 3, 4)
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +50,7 @@ def is_page(size: Size) -> bool:
 
 def is_strip(size: Size) -> bool:
     """Whether a tall image is only a part of a screen: narrower than any, or a banner's size."""
-    is_narrow = size[0] < PAGE_WIDTH_PX or tuple(size) in _TALL_BANNERS
+    is_narrow = size[0] < PAGE_WIDTH_PX or banner_width(size) is not None
     return is_narrow and size[1] > PAGE_ASPECT * size[0]
 
 

@@ -44,3 +44,9 @@ MAX_CORNERS = 1_000
 MAX_FRAMES = 500
 MAX_FRAME_SIDE_PX = 4_096
 MAX_ENCODED_SIDE_PX = {"jpeg": 65_500, "webp": 16_383}
+
+# Web pages, and the local page that takes designs
+MAX_LOADING_S = 30  # for each step of drawing a page
+MAX_UPLOAD_BYTES = 200_000_000  # in one drop
+MAX_UPLOAD_FILES = 2_000
+MAX_SERVED_VERSIONS = 12

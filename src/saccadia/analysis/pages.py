@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from saccadia.arrays import Array, Point, Size
+from saccadia.designs.sizes import banner_width
 from saccadia.errors import InputError, check_choice
 from saccadia.geometry import DEFAULT_SPAN_DEG, Screen, is_page, is_strip
 from saccadia.images import ImageLike, Pixels, as_pixels, ppd_of, size_of
@@ -81,16 +82,26 @@ class PageGaze:
         return gaze_png(self)
 
 
-def lay_out(pixels: Pixels, *, ppd: float | None = None, screen: str | None = None) -> Layout:
-    """Fit an image's width to a preset `screen`; without one, only a very tall image scrolls."""
+def lay_out(
+    pixels: Pixels,
+    *,
+    ppd: float | None = None,
+    screen: str | None = None,
+    width_px: float | None = None,
+) -> Layout:
+    """Fit an image's width to a preset `screen`; without one, only a very tall image scrolls.
+
+    It takes only `width_px` of the screen's pixels if that is given, as a standard banner does.
+    """
     width, height = size = size_of(pixels)
     if screen is None:
         ppd = ppd_of(pixels, ppd)
         shown = _DEFAULT_SHAPE * max(width, DEFAULT_SPAN_DEG * ppd) if is_page(size) else height
     elif ppd is None:
         preset, height_px = SCREENS[check_choice("screen", screen, SCREENS)]
-        # A strip is shown pixel for pixel, or smaller if it would not fit.
-        scale = max(1, height / height_px) if is_strip(size) else width / preset.width_px
+        scale = width / min(width_px or banner_width(size) or math.inf, preset.width_px)
+        if not width_px and is_strip(size):  # at its own size, or smaller if it would not fit
+            scale = max(width / (banner_width(size) or width), height / height_px)
         ppd, shown = preset.ppd * scale, height_px * scale
     else:
         raise InputError("give either a screen or ppd, not both")
@@ -105,6 +116,7 @@ def simulate_page(
     *,
     ppd: float | None = None,
     screen: str | None = None,
+    layout: Layout | None = None,
     viewers: int = 15,
     fixations: int | None = None,
     seconds: float | None = None,
@@ -117,10 +129,10 @@ def simulate_page(
 
     `fixations` and `seconds` are per screen, and the last screen gets the fraction of them that
     it newly shows. The eye meets the first screen at `start` and the others at their centres,
-    which are left out of the path.
+    which are left out of the path. A ready `layout` takes the place of `ppd` and `screen`.
     """
     pixels = as_pixels(image)
-    layout = lay_out(pixels, ppd=ppd, screen=screen)
+    layout = layout or lay_out(pixels, ppd=ppd, screen=screen)
     count, _ = check_simulation(viewers, fixations, seconds, seed, temperature)
     expected = count if seconds is None else 4 * seconds
     if viewers * expected * len(layout.tops) > MAX_TABLE_ROWS:

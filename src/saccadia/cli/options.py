@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 
 ImageFile = Annotated[Path, Argument(help="An image file.")]
 Images = Annotated[list[Path], Argument(help="Image files, and folders of them.")]
+Designs = Annotated[
+    list[str],
+    Argument(help="Images, folders, HTML, SVG or PDF files, or web addresses."),
+]
 OutFolder = Annotated[Path, Option(metavar="DIR", help="Folder for the results.")]
 ModelName = Annotated[
     str | None,
@@ -33,6 +37,10 @@ Ppd = Annotated[
 ]
 ScreenPreset = Annotated[
     str | None, Option(help="desktop, laptop or phone: the image fills that screen's width.")
+]
+Width = Annotated[
+    str | None,
+    Option(help="The true width: 300px for a banner on a screen; 21cm, 210mm or 8.5in on paper."),
 ]
 Fixations = Annotated[
     int | None, Option(help="Fixations per viewer and screen, the start included. 9 by default.")

@@ -2,21 +2,26 @@
 
 import logging
 import os
+import warnings
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from saccadia.analysis.pages import SCREENS, PageGaze, simulate_page
+from saccadia.analysis.pages import PageGaze, simulate_page
+from saccadia.analysis.placement import Placement
 from saccadia.arrays import Array, Point
 from saccadia.compiled import in_threads
 from saccadia.data import csv_text, to_table
 from saccadia.data.table import SCHEMA
+from saccadia.designs.browser import Browser
+from saccadia.designs.design import Design
+from saccadia.designs.sources import Document, find_designs
 from saccadia.display.pictures import draw_heatmap, draw_scanpath, encode_png, shrink
-from saccadia.errors import InputError, check_choice, check_number
+from saccadia.errors import InputError, InputWarning, check_number
 from saccadia.files import RECORD, FilePath, atomic, claim_folder, write_record
 from saccadia.geometry import announce_assumed, camera_ppd
-from saccadia.images import ImageLike, as_pixels, find_images, is_ppd_assumed, read_image, size_of
+from saccadia.images import ImageLike, as_pixels, is_ppd_assumed, read_image, size_of, to_picture
 from saccadia.models import Model
 from saccadia.models.contract import check_simulation
 from saccadia.models.identity import describe_model, fingerprint
@@ -24,6 +29,7 @@ from saccadia.workflows.batch import Batch, WithFiles, run_batch
 
 TABLE = "fixations.csv"
 PICTURES = (".scanpath.png", ".heatmap.png")  # each follows the image's name
+DRAWN = ".drawn.png"  # and this is a document as the model saw it
 LONGEST_PICTURE_SIDE = 4096  # of one screen; larger images are drawn smaller
 _log = logging.getLogger(__name__)
 
@@ -33,7 +39,8 @@ class Simulation:
     """The options of `Model.simulate`, with at most one way to give the geometry.
 
     `screen` names a preset that each image's width fills, and `fov_deg` is the angle that each
-    image's width spans.
+    image's width spans. `width` is a true width, such as "300px" on the screen or "21cm" on paper,
+    which is seen from `distance_cm`.
     """
 
     viewers: int = 15
@@ -45,6 +52,8 @@ class Simulation:
     ppd: float | None = None
     screen: str | None = None
     fov_deg: float | None = None
+    width: str | None = None
+    distance_cm: float | None = None
 
     def __post_init__(self) -> None:
         count, _ = check_simulation(
@@ -53,24 +62,50 @@ class Simulation:
         object.__setattr__(self, "fixations", count if self.seconds is None else None)
         for coordinate in self.start or ():
             check_number("start", coordinate, 0)
-        if self.geometries > 1:
+        ways = self.ppd, self.screen or self.width or self.distance_cm, self.fov_deg
+        if sum(way is not None for way in ways) > 1:
             raise InputError("give the geometry one way: ppd, a screen or a field of view")
-        if self.ppd is not None:
-            check_number("ppd", self.ppd, 0, above=True)
-        if self.screen is not None:
-            check_choice("screen", self.screen, SCREENS)
+        self._placement()
         if self.fov_deg is not None:
             camera_ppd(1, fov_deg=self.fov_deg)
 
-    @property
-    def geometries(self) -> int:
-        return sum(way is not None for way in (self.ppd, self.screen, self.fov_deg))
+    def run(
+        self, model: Model, source: Path | Document, *, heatmap: bool
+    ) -> tuple[PageGaze, dict[str, Any]]:
+        """The gaze on an image or a document, and the facts of how it was viewed."""
+        placement = self._placement().suited_to([source])
+        if isinstance(source, Path):
+            design = Design(read_image(source))
+        else:
+            with Browser() as browser:
+                design = placement.open(source, browser)
+        if self.fov_deg:
+            placement = Placement(ppd=camera_ppd(size_of(design.pixels)[0], fov_deg=self.fov_deg))
+        layout = placement.lay_out(design)
+        gaze = simulate_page(
+            model,
+            design.pixels,
+            layout=layout,
+            viewers=self.viewers,
+            fixations=self.fixations,
+            seconds=self.seconds,
+            seed=self.seed,
+            temperature=self.temperature,
+            start=self.start,
+            heatmap=heatmap,
+        )
+        facts = {
+            "size": layout.size,
+            "ppd": layout.ppd,
+            "ppd_assumed": placement.is_assumed(design) and is_ppd_assumed(design.pixels, None),
+            "screens": len(layout.tops),
+        }
+        return gaze, facts | ({"faults": design.faults} if design.faults else {})
 
-    def run(self, model: Model, path: Path, *, heatmap: bool) -> PageGaze:
-        pixels, options = read_image(path), asdict(self)
-        if fov_deg := options.pop("fov_deg"):
-            options["ppd"] = camera_ppd(size_of(pixels)[0], fov_deg=fov_deg)
-        return simulate_page(model, pixels, **options, heatmap=heatmap)
+    def _placement(self) -> Placement:
+        return Placement(
+            screen=self.screen, ppd=self.ppd, width=self.width, distance_cm=self.distance_cm
+        )
 
 
 def simulate_files(
@@ -87,6 +122,7 @@ def simulate_files(
 ) -> Batch:
     """Write `fixations.csv`, `run.json` and two pictures per image for files and folders.
 
+    HTML, SVG and PDF files and web addresses are drawn first, and get that picture too.
     An image's rows are those of `model.simulate` with the same seed. The `Batch` that is returned
     names the images that failed; `run_batch` explains resuming and the last four options.
     """
@@ -95,15 +131,21 @@ def simulate_files(
     out = Path(out)
     settings = describe_model(model) | asdict(simulation)
     with claim_folder(out, (TABLE, RECORD), overwrite=overwrite):
+        inputs = _inputs(images, out)
+
+        def files(name: str) -> list[str]:
+            drawn = [DRAWN] if isinstance(inputs[name], Document) else []
+            return [name + ending for ending in (*PICTURES, *drawn) if pictures]
+
         batch = run_batch(
             _SimulateImage(model, simulation, pictures),
-            {name: (name, path) for name, path in _inputs(images, out).items()},
+            {name: (name, source) for name, source in inputs.items()},
             out=out,
             settings=settings,
             identity=fingerprint(model, out=out),
             outputs=(TABLE, RECORD),
-            sources=lambda item: [item[1]],
-            files=lambda name: [name + ending for ending in PICTURES if pictures],
+            sources=lambda item: _files_of(item[1]),
+            files=files,
             workers=workers,
             scheduler=scheduler,
             timeout_s=timeout_s,
@@ -124,17 +166,13 @@ class _SimulateImage:
     simulation: Simulation
     pictures: bool
 
-    def __call__(self, item: tuple[str, Path]) -> WithFiles:
-        name, path = item
-        gaze = self.simulation.run(self.model, path, heatmap=self.pictures)
+    def __call__(self, item: tuple[str, Path | Document]) -> WithFiles:
+        name, source = item
+        gaze, geometry = self.simulation.run(self.model, source, heatmap=self.pictures)
         viewers = {str(number): path for number, path in enumerate(gaze.paths, 1)}
-        geometry = {
-            "size": gaze.layout.size,
-            "ppd": gaze.layout.ppd,
-            "ppd_assumed": not self.simulation.geometries and is_ppd_assumed(gaze.pixels, None),
-            "screens": len(gaze.layout.tops),
-        }
         files = {} if gaze.heat is None else _pictures(name, gaze, gaze.heat)
+        if self.pictures and isinstance(source, Document):
+            files[name + DRAWN] = encode_png(to_picture(gaze.pixels))
         rows = csv_text(to_table({name: viewers}), header=False)
         return WithFiles({"rows": rows, "geometry": geometry}, files)
 
@@ -157,13 +195,21 @@ def _pictures(name: str, gaze: PageGaze, heat: Array) -> dict[str, bytes]:
     return files
 
 
-def _inputs(images: FilePath | Iterable[FilePath], out: Path) -> dict[str, Path]:
-    """Absolute paths by printable names, less the pictures of an earlier run into `out`."""
-    out = out.resolve()
+def _files_of(source: Path | Document) -> list[Path] | None:
+    """What an input is made from, or None for a page, which may load anything."""
+    if isinstance(source, Path):
+        return [source]
+    return [source.path] if source.kind == "pdf" else None
+
+
+def _inputs(images: FilePath | Iterable[FilePath], out: Path) -> dict[str, Path | Document]:
+    """Absolute sources by printable names, less the pictures of an earlier run into `out`."""
+    out, results = out.resolve(), (*PICTURES, DRAWN)
     inputs = {
-        os.fsencode(name).decode(errors="backslashreplace"): path.absolute()
-        for name, path in find_images(images).items()
-        if not (name.endswith(PICTURES) and path.resolve().is_relative_to(out))
+        os.fsencode(name).decode(errors="backslashreplace"): source.absolute()
+        for name, source in find_designs(images, results=results).items()
+        if isinstance(source, Document)
+        or not (name.endswith(results) and source.resolve().is_relative_to(out))
     }
     if not inputs:
         raise InputError(f"the only images given are results in {out}; name the originals")
@@ -183,6 +229,8 @@ def _write_table(batch: Batch, path: Path) -> dict[str, dict[str, Any]]:
 
 def _announce(geometries: list[dict[str, Any]]) -> None:
     """Say what was assumed, once for the whole run."""
+    for fault in (fault for geometry in geometries for fault in geometry.get("faults", ())):
+        warnings.warn(fault, InputWarning, stacklevel=3)
     if assumed := [geometry["ppd"] for geometry in geometries if geometry["ppd_assumed"]]:
         announce_assumed(assumed, "--ppd, --screen or --fov-deg")
     if screens := [geometry["screens"] for geometry in geometries if geometry["screens"] > 1]:

@@ -10,50 +10,78 @@ from typing import Any, TypeAlias, cast
 
 import numpy as np
 
-from saccadia.analysis.pages import Layout, lay_out
-from saccadia.analysis.regions import Region, RegionsLike, read_regions, warn_of_misfits
+from saccadia.analysis.found_regions import find_regions, suggest_regions
+from saccadia.analysis.pages import Layout
+from saccadia.analysis.placement import Placement
+from saccadia.analysis.regions import (
+    Region,
+    RegionsLike,
+    place_regions,
+    read_entries,
+    warn_of_misfits,
+)
+from saccadia.designs.browser import Browser
+from saccadia.designs.design import Design
+from saccadia.designs.sizes import banner_width
+from saccadia.designs.sources import Document, find_designs
 from saccadia.errors import InputError, InputWarning, check_count
 from saccadia.geometry import announce_assumed
-from saccadia.images import ImageLike, Pixels, as_pixels, find_images
-from saccadia.limits import (
-    MAX_TOTAL_PIXELS,
-    MAX_VERSIONS,
-)
+from saccadia.images import ImageLike, Pixels, size_of
+from saccadia.limits import MAX_TOTAL_PIXELS, MAX_VERSIONS
 
-ImagesLike: TypeAlias = ImageLike | Iterable[ImageLike] | Mapping[str, ImageLike]
+DesignLike: TypeAlias = ImageLike | Document | Design
+ImagesLike: TypeAlias = ImageLike | Iterable[ImageLike] | Mapping[str, DesignLike]
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
 class Version:
-    """One image of a comparison."""
+    """One image of a comparison. Its `suggestions` are elements that could become regions."""
 
     name: str
     pixels: Pixels = field(repr=False)
     layout: Layout
     regions: list[Region]
+    suggestions: list[Region] = field(default_factory=list, repr=False)
 
 
 def read_versions(
-    images: ImagesLike, regions: RegionsLike, screen: str | None, ppd: float | None
+    named: Mapping[str, DesignLike], regions: RegionsLike, placement: Placement
 ) -> list[Version]:
-    """Read and lay out each image, and say how it will be viewed."""
-    named = _named(images)
+    """Read or draw each image, lay it out, and say how it will be viewed.
+
+    Where no `regions` are given, the main elements of documents take their place.
+    """
+    entries = read_entries(regions)
     check_count("the number of images in one comparison", len(named), 1, MAX_VERSIONS)
-    versions: list[Version] = []
-    for name, own_regions in read_regions(regions, list(named)).items():
-        pixels = as_pixels(named[name])
-        layout = lay_out(pixels, ppd=ppd, screen=screen)
+    selectors = {entry.selector for entry in entries if entry.selector}
+    designs: dict[str, Design] = {}
+    with Browser() as browser:
+        for name, image in named.items():
+            designs[name] = placement.open(image, browser, selectors)
+            if sum(math.prod(size_of(each.pixels)) for each in designs.values()) > MAX_TOTAL_PIXELS:
+                raise InputError(
+                    f"together the images are past the limit of {MAX_TOTAL_PIXELS:,} px"
+                )
+    if entries:
+        placed = list(place_regions(entries, designs).values())
+    else:
+        placed = find_regions(list(designs.values()))
+    marked = list(zip(designs.values(), placed, strict=True))
+    versions = []
+    for name, (design, own), others in zip(designs, marked, suggest_regions(marked), strict=True):
+        layout = placement.lay_out(design)
         _log.info("%s is %s.", name, layout.describe())
-        warn_of_misfits(own_regions, name, layout.size)
-        versions.append(Version(name, pixels, layout, own_regions))
-        if sum(math.prod(version.layout.size) for version in versions) > MAX_TOTAL_PIXELS:
-            raise InputError(f"together the images are past the limit of {MAX_TOTAL_PIXELS:,} px")
-    if screen is None and ppd is None:
-        ppds = [version.layout.ppd for version in versions]
+        if placement.screen and not placement.width and banner_width(layout.size):
+            _log.info("It has a standard banner's size; give --width if it is shown at another.")
+        for fault in design.faults:
+            warnings.warn(fault, InputWarning, stacklevel=3)
+        warn_of_misfits(own, name, layout.size)
+        versions.append(Version(name, design.pixels, layout, own, others))
+    if ppds := [each.layout.ppd for each in versions if placement.is_assumed(designs[each.name])]:
         announce_assumed(ppds, "--screen desktop, laptop or phone for a screenshot, or with --ppd")
     scales = {(version.layout.size[0], version.layout.ppd) for version in versions}
-    if len(scales) > len(dict(scales)):
+    if ppds and len(scales) > len(dict(scales)):
         warnings.warn(
             "images of one width are viewed at different scales, because their heights differ; "
             "if they are pages, choose a screen",
@@ -63,12 +91,12 @@ def read_versions(
     return versions
 
 
-def _named(images: ImagesLike) -> Mapping[str, ImageLike]:
+def name_images(images: ImagesLike) -> Mapping[str, DesignLike]:
     """Files go by their own names, and images in memory by their numbers."""
     if isinstance(images, Mapping):
         return images
     is_one = isinstance(images, str | np.ndarray) or not isinstance(images, Iterable)
     several: list[Any] = [images] if is_one else list(cast(Iterable[Any], images))
     if all(isinstance(image, str | PathLike) for image in several):
-        return find_images(several)
+        return find_designs(several)
     return {f"image {number}": image for number, image in enumerate(several, 1)}

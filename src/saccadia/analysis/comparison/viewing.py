@@ -11,8 +11,9 @@ from saccadia.analysis.comparison.recordings import (
     open_people,
 )
 from saccadia.analysis.comparison.result import PEOPLE, Comparison, Panel
-from saccadia.analysis.comparison.versions import ImagesLike, Version, read_versions
+from saccadia.analysis.comparison.versions import ImagesLike, Version, name_images, read_versions
 from saccadia.analysis.pages import simulate_page
+from saccadia.analysis.placement import Placement
 from saccadia.analysis.regions import RegionsLike
 from saccadia.errors import InputError, check_count, check_number
 from saccadia.files import FilePath
@@ -38,12 +39,18 @@ def compare(
     includes_start: bool | None = None,
     screen: str | None = None,
     ppd: float | None = None,
+    width: str | None = None,
+    distance_cm: float | None = None,
     viewers: int = 200,
     seconds: float | None = None,
     within_s: float = 3.0,
     seed: int = 0,
 ) -> Comparison:
     """Measure `regions` on images, folders of them, or a mapping from names to images.
+
+    An image may also be an HTML, SVG or PDF file, or a web address. Without `regions`, these bring
+    their own. `width` is a true width, such as "300px" on the screen or "21cm" on paper, which is
+    seen from `distance_cm`.
 
     `people` (a fixation table or a data set) take the default model's place; give `model` too for
     both. Viewers look at each screen for `seconds`: 5, or as long as the people did.
@@ -55,10 +62,13 @@ def compare(
     if not isinstance(model, Model) and (model is not None or people is None):
         model = load_model() if model is None else load_model(model)
     table, stored_ppd, stored_start = (None, None, True) if people is None else open_people(people)
-    ppd = stored_ppd if ppd is None and screen is None else ppd
+    placement = Placement(screen=screen, ppd=ppd, width=width, distance_cm=distance_cm)
+    named_images = name_images(images)
+    placement = Placement(ppd=stored_ppd) if placement == Placement() else placement
+    placement = placement.suited_to(named_images.values())
     # Where the people's clock begins at their first free fixation, the model's does too.
     with_start = stored_start if includes_start is None or people is None else includes_start
-    versions = read_versions(images, regions, screen, ppd)
+    versions = read_versions(named_images, regions, placement)
     layouts = {version.name: version.layout for version in versions}
     recorded = None if table is None else match_people(table, layouts, includes_start=with_start)
     timed = all(source is None or source.has_durations for source in (model, recorded))
@@ -75,8 +85,7 @@ def compare(
             paths = simulate_page(
                 model,
                 version.pixels,
-                ppd=ppd,
-                screen=screen,
+                layout=version.layout,
                 viewers=viewers,
                 seconds=seconds + (0 if with_start else 1 / FIXATIONS_PER_S) if timed else None,
                 fixations=None if timed else 1 + _on_clock(seconds, timed),
@@ -96,7 +105,7 @@ def compare(
         timed=timed,
         within=_on_clock(within_s, timed),
         seconds=seconds,
-        screen=screen,
+        screen=placement.screen,
         seed=seed,
         model=model,
         people=recorded,

@@ -1,17 +1,17 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from saccadia.cli import options
 
 
 def command(
-    images: Annotated[list[Path], Argument(help="Versions to compare: image files or folders.")],
+    images: options.Designs,
     out: Annotated[Path, Option(metavar="FILE", help="The page to write.")] = Path("report.html"),
     regions: Annotated[
         Path | None,
-        Option(metavar="FILE", help="JSON regions. You can also draw them on the page."),
+        Option(metavar="FILE", help="JSON regions. By default, those found in documents."),
     ] = None,
     csv: Annotated[
         Path | None, Option(metavar="FILE", help="Also write the measures and differences as CSV.")
@@ -19,6 +19,10 @@ def command(
     title: Annotated[str | None, Option(help="The page's heading.")] = None,
     screen: options.ScreenPreset = None,
     ppd: options.Ppd = None,
+    width: options.Width = None,
+    distance_cm: Annotated[
+        float | None, Option(help="The eye's distance from paper: its diagonal, or at least 40.")
+    ] = None,
     seconds: Annotated[
         float | None, Option(help="Viewing time per screen: 5, or as long as the people looked.")
     ] = None,
@@ -41,13 +45,15 @@ def command(
 ) -> None:
     """Write one page that shows what gets noticed, and which version does better."""
     from saccadia.analysis.comparison import compare
+    from saccadia.designs.sources import is_address
     from saccadia.files import claim, record_of
     from saccadia.workflows.report import check_page, check_tables, write_report, write_tables
 
     written = [check_page(out), *(check_tables(csv) if csv else [])]
     simulates = model or settings or not people
     record = record_of(csv) if csv else None
-    with claim(*written, record, overwrite=overwrite, inputs=[*images, regions, people]):
+    files = [image for image in images if not is_address(image)]
+    with claim(*written, record, overwrite=overwrite, inputs=[*files, regions, people]):
         comparison = compare(
             images,
             regions or (),
@@ -56,6 +62,8 @@ def command(
             includes_start=includes_start,
             screen=screen,
             ppd=ppd,
+            width=width,
+            distance_cm=distance_cm,
             viewers=viewers,
             seconds=seconds,
             within_s=within,

@@ -8,7 +8,7 @@ from saccadia.errors import InputError
 
 
 def command(
-    images: options.Images,
+    images: options.Designs,
     out: options.OutFolder = Path("out"),
     model: options.ModelName = None,
     settings: options.Settings = None,
@@ -22,11 +22,14 @@ def command(
     seed: options.Seed = 0,
     ppd: options.Ppd = None,
     screen: options.ScreenPreset = None,
+    width: options.Width = None,
     screen_px: Annotated[
         int | None, Option(help="Width in pixels of a screen that shows images pixel for pixel.")
     ] = None,
     screen_cm: Annotated[float | None, Option(help="That screen's width in centimetres.")] = None,
-    distance_cm: Annotated[float | None, Option(help="The eye's distance from it.")] = None,
+    distance_cm: Annotated[
+        float | None, Option(help="The eye's distance from it, or from paper.")
+    ] = None,
     fov_deg: Annotated[
         float | None, Option(help="A camera's field of view across the image's width.")
     ] = None,
@@ -40,13 +43,16 @@ def command(
 
     Run the same command again to resume. `saccadia models NAME` lists what --set can change.
     """
+    from saccadia.designs.sources import as_document
     from saccadia.geometry import Screen
     from saccadia.workflows.simulate import TABLE, Simulation, simulate_files
 
-    if (screen_px, screen_cm, distance_cm) != (None, None, None):
+    is_paper = width or all(map(as_document, images))
+    if (screen_px, screen_cm, None if is_paper else distance_cm) != (None, None, None):
         if screen_px is None or screen_cm is None or distance_cm is None or ppd is not None:
             raise InputError("give --screen-px, --screen-cm and --distance-cm together, or --ppd")
         ppd = Screen(width_px=screen_px, width_cm=screen_cm, distance_cm=distance_cm).ppd
+        distance_cm = None
     simulation = Simulation(
         viewers=viewers,
         fixations=fixations,
@@ -57,6 +63,8 @@ def command(
         ppd=ppd,
         screen=screen,
         fov_deg=fov_deg,
+        width=width,
+        distance_cm=distance_cm,
     )
     batch = simulate_files(
         options.chosen_model(model, settings),

@@ -1,0 +1,239 @@
+"""The designs on the local page, with their regions, and the work that is kept for each."""
+
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, replace
+from itertools import count
+from pathlib import Path
+from threading import RLock
+from typing import IO, Any
+
+import numpy as np
+
+from saccadia.analysis.comparison import Comparison, compare
+from saccadia.analysis.found_regions import Marked, follow_regions, suggest_regions
+from saccadia.analysis.placement import DEFAULT_SCREEN, Placement
+from saccadia.analysis.regions import Region, read_regions
+from saccadia.data.stimuli import displayed_size
+from saccadia.designs.browser import Browser
+from saccadia.designs.design import Design
+from saccadia.designs.sizes import is_phone_screenshot
+from saccadia.designs.sources import Document, unused_name
+from saccadia.designs.web import Reach
+from saccadia.display.report import render_report
+from saccadia.errors import InputError
+from saccadia.limits import MAX_SERVED_VERSIONS
+from saccadia.models import Model
+from saccadia.progress import describe
+from saccadia.workflows.serve.drops import save_drop, typed_address
+
+AUTO, PAPER = "auto", "paper"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choices:
+    """A preset, `AUTO` or `PAPER`; a true width; and whether dropped pages may go online."""
+
+    screen: str = AUTO
+    width: str = ""
+    online: bool = False
+
+    def placement(self, first: Path | Document | None) -> Placement:
+        """The geometry. An automatic screen is the one that suits the `first` design."""
+        screen: str | None = None if self.screen == PAPER else self.screen
+        if screen == AUTO:
+            is_pdf = isinstance(first, Document) and first.kind == "pdf"
+            is_phone = isinstance(first, Path) and is_phone_screenshot(displayed_size(first))
+            is_printed = not self.width.strip().lower().endswith("px") if self.width else is_pdf
+            screen = None if is_printed else "phone" if is_phone else DEFAULT_SCREEN
+        return Placement(screen=screen, width=self.width or None).suited_to([first])
+
+
+@dataclass(frozen=True, eq=False)
+class _Sheet:
+    """One version: where it came from, how it was drawn and viewed, and its regions."""
+
+    name: str
+    source: Path | Document
+    folder: Path | None
+    design: Design
+    viewed: Comparison
+    regions: list[Region] = field(default_factory=list)
+
+    @property
+    def marked(self) -> Marked:
+        return self.design, self.regions
+
+
+class Desk:
+    """One user's versions. A change takes effect whole or not at all, and one at a time."""
+
+    def __init__(
+        self,
+        model: Model,
+        browser: Browser,
+        folder: Path,
+        *,
+        viewers: int,
+        seconds: float,
+        seed: int,
+    ) -> None:
+        self._browser, self._folder = browser, folder.resolve()
+        self._options: dict[str, Any] = {"viewers": viewers, "seconds": seconds, "seed": seed}
+        self._options["model"] = model
+        self._sheets: list[_Sheet] = []
+        self._choices, self._placement = Choices(), Placement()
+        self._progress: dict[str, Any] | None = None
+        self._edition = 0
+        self._drops = count()
+        self._lock = RLock()
+        # A blank checks the options, and loads what the first design would otherwise wait for.
+        blank = Design(np.zeros((90, 144, 3), np.uint8))
+        render_report(self._view("blank", blank, Placement(screen=DEFAULT_SCREEN)))
+
+    def state(self) -> dict[str, Any]:
+        """All that the page shows around the report. `edition` changes with the report."""
+        return {
+            "edition": self._edition,
+            "progress": self._progress,
+            "choices": asdict(self._choices),
+            "screen": self._placement.screen or PAPER,
+            "versions": [
+                {
+                    "name": sheet.name,
+                    "layout": sheet.viewed.versions[0].layout.describe(),
+                    "isAddress": sheet.folder is None,
+                    "isWithheld": sheet.design.is_withheld,
+                    "faults": sheet.design.faults,
+                }
+                for sheet in self._sheets
+            ],
+        }
+
+    def report(self) -> str:
+        """The report's HTML, with the regions as they now are."""
+        sheets = self._sheets
+        if not sheets:
+            raise InputError("there is no report until a design is added")
+        panels = []
+        for sheet, others in zip(sheets, suggest_regions([s.marked for s in sheets]), strict=True):
+            (panel,) = sheet.viewed.panels
+            version = replace(panel.version, regions=sheet.regions, suggestions=others)
+            panels.append(replace(panel, version=version))
+        return render_report(replace(sheets[0].viewed, panels=panels))
+
+    def drop(self, files: Iterable[tuple[str, IO[bytes]]], replacing: str | None = None) -> None:
+        """Add the designs among named `files`. The first takes the place of `replacing`."""
+        with self._working():
+            folder = self._folder / str(next(self._drops))
+            try:
+                self._add(save_drop(files, folder), folder, replacing)
+            except (InputError, OSError) as error:  # the user knows the files by their own names
+                raise InputError(describe(error).replace(str(folder / "_")[:-1], "")) from None
+
+    def visit(self, address: str, replacing: str | None = None) -> None:
+        """Add the page at `address`, or put it in the place of `replacing`."""
+        with self._working():
+            self._add(typed_address(address), None, replacing)
+
+    def reload(self, name: str) -> None:
+        """Draw a version again, as its address now shows it."""
+        with self._working():
+            sheet = self._sheets[self._index(name)]
+            self._add({name: sheet.source}, sheet.folder, name)
+
+    def remove(self, name: str) -> None:
+        with self._working():
+            gone = self._sheets[self._index(name)]
+            self._commit([sheet for sheet in self._sheets if sheet is not gone])
+
+    def choose(self, choices: Choices) -> None:
+        """Draw and view every version again under other settings."""
+        with self._working():
+            placement = choices.placement(self._sheets[0].source if self._sheets else None)
+            sheets = []
+            for done, old in enumerate(self._sheets):
+                is_page = isinstance(old.source, Document) and old.source.kind != "pdf"
+                if is_page or placement != self._placement:
+                    step = done, len(self._sheets)
+                    new = self._prepare(old.name, old.source, old.folder, placement, choices, step)
+                    old = replace(new, regions=follow_regions(new.design, [old.marked]))
+                sheets.append(old)
+            self._choices, self._placement = choices, placement
+            self._commit(sheets)
+
+    def mark(self, regions: Mapping[str, Any], edition: int) -> None:
+        """Keep the regions that were edited in the report of this `edition`."""
+        with self._lock:
+            if edition != self._edition:
+                raise InputError("the versions have changed since, so that edit was not kept")
+            placed = read_regions(regions, [sheet.name for sheet in self._sheets])
+            self._sheets = [replace(sheet, regions=placed[sheet.name]) for sheet in self._sheets]
+
+    def _add(
+        self, sources: Mapping[str, Path | Document], folder: Path | None, replacing: str | None
+    ) -> None:
+        sheets = list(self._sheets)
+        place = None if replacing is None else self._index(replacing)
+        if len(sheets) + len(sources) - (place is not None) > MAX_SERVED_VERSIONS:
+            raise InputError(f"the page holds at most {MAX_SERVED_VERSIONS} versions")
+        keeps_geometry = len(sheets) > (place is not None)
+        first = next(iter(sources.values()))
+        placement = self._placement if keeps_geometry else self._choices.placement(first)
+        for done, (name, source) in enumerate(sources.items()):
+            replaced = [] if place is None or done else [sheets.pop(place)]
+            name = unused_name(name, (sheet.name for sheet in sheets))
+            new = self._prepare(
+                name, source, folder, placement, self._choices, (done, len(sources))
+            )
+            regions = follow_regions(new.design, [sheet.marked for sheet in replaced + sheets])
+            at = len(sheets) if place is None else place + done
+            sheets.insert(at, replace(new, regions=regions))
+        self._placement = placement
+        self._commit(sheets)
+
+    def _prepare(
+        self,
+        name: str,
+        source: Path | Document,
+        folder: Path | None,
+        placement: Placement,
+        choices: Choices,
+        step: tuple[int, int],
+    ) -> _Sheet:
+        done, total = step
+        self._progress = {"doing": f"Opening {name}", "fraction": done / total}
+        reach = Reach(online=choices.online, folder=folder)
+        design = placement.open(source, self._browser, reach=reach)
+        self._progress = {
+            "doing": f"Simulating viewers of {name}",
+            "fraction": (done + 0.4) / total,
+        }
+        return _Sheet(name, source, folder, design, self._view(name, design, placement))
+
+    def _view(self, name: str, design: Design, placement: Placement) -> Comparison:
+        bare = Design(design.pixels, width_cm=design.width_cm)
+        return compare({name: bare}, **asdict(placement), **self._options)
+
+    def _index(self, name: str) -> int:
+        names = [sheet.name for sheet in self._sheets]
+        if name not in names:
+            raise InputError(f"there is no version named {name}")
+        return names.index(name)
+
+    def _commit(self, sheets: list[_Sheet]) -> None:
+        self._sheets = sheets
+        self._edition += 1
+
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        """Hold the desk for one change, and then delete the files that no version needs."""
+        with self._lock:
+            self._progress = {"doing": "Reading the files", "fraction": 0}
+            try:
+                yield
+            finally:
+                self._progress = None
+                for folder in set(self._folder.iterdir()) - {each.folder for each in self._sheets}:
+                    shutil.rmtree(folder, ignore_errors=True)
