@@ -127,8 +127,10 @@ def test_an_svg_is_drawn_at_a_size_that_suits_it(draw, stated, geometry, size, w
 def test_an_address_may_be_a_page_or_a_picture(browser):
     Image.new("RGB", (30, 20), "red").save(picture := BytesIO(), "PNG")
     late = "<script>fetch('/word').then(r => r.text()).then(t => h.append(t))</script>"
+    strict = """<meta http-equiv="Content-Security-Policy" content="script-src 'unsafe-inline'">"""
     files = {
-        "/": ("text/html", html(f'<h1 id="h"></h1><img src="lost.png">{late}')),
+        "/": ("text/html", "<script>location = '/moved'</script>"),
+        "/moved": ("text/html", html(f'<h1 id="h"></h1><img src="lost.png">{late}', strict)),
         "/word": ("text/plain", "Fetched"),
         "/a.png": ("image/png", picture.getvalue()),
         "/a.pdf": ("application/pdf", "%PDF-1.4"),

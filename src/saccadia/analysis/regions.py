@@ -119,9 +119,13 @@ def read_entries(source: RegionsLike) -> list[Entry]:
 
 
 def place_regions(
-    entries: Sequence[Entry], designs: Mapping[str, Design | None]
+    entries: Sequence[Entry], designs: Mapping[str, Design | None], *, same_ppd: bool = False
 ) -> dict[str, list[Region]]:
-    """The regions of each image. Selectors, and scaling from 1× to 2×, need its `Design`."""
+    """The regions of each image. Selectors, and scaling from 1× to 2×, need its `Design`.
+
+    Images that are shown at the `same_ppd` count as one design at two densities only if they have
+    one shape.
+    """
     owners = {entry.image for entry in entries if entry.image is not None}
     matches = match_images(owners, list(designs))
     if strangers := sorted(owners - matches.keys()):
@@ -131,7 +135,7 @@ def place_regions(
         )
     sizes = {image: size_of(design.pixels) for image, design in designs.items() if design}
     shared = [e.region for e in entries if e.region and e.image is None and not e.image_width]
-    densities = _densities(shared, sizes)
+    densities = _densities(shared, sizes, same_ppd)
     placed: dict[str, list[Region]] = {image: [] for image in designs}
     for entry in (entry for entry in entries if entry.image not in strangers):
         images = list(designs) if entry.image is None else [matches[entry.image]]
@@ -163,7 +167,9 @@ def _warn(message: str) -> None:
     warnings.warn(message, InputWarning, stacklevel=3)
 
 
-def _densities(shared: Sequence[Region], sizes: Mapping[str, Size]) -> dict[str, float]:
+def _densities(
+    shared: Sequence[Region], sizes: Mapping[str, Size], same_ppd: bool
+) -> dict[str, float]:
     """How much to enlarge `shared` regions on each image that is another at a different density.
 
     They are taken to be in the pixels of the narrowest image that holds the middle of them all.
@@ -177,7 +183,12 @@ def _densities(shared: Sequence[Region], sizes: Mapping[str, Size]) -> dict[str,
         image: ratio
         for image, ratio in ratios.items()
         if any(math.isclose(max(ratio, 1 / ratio), usual, rel_tol=0.005) for usual in _DENSITIES)
+        and (not same_ppd or math.isclose(sizes[image][1] / sizes[base][1], ratio, rel_tol=0.01))
     }
+    if not scales and not same_ppd:
+        _log.info(
+            'The images differ in width. Regions scale with it if they have an "image_width".'
+        )
     for image, scale in scales.items():
         _log.info(
             "Regions for all images are read in the pixels of %s, and scaled by %.3g for %s. Set "

@@ -16,6 +16,7 @@ from saccadia.designs.design import Box, Design, Element, refuse_without_extra
 from saccadia.errors import InputError
 
 _CM_PER_POINT = 2.54 / 72
+_MARGIN = 5  # points
 _MOST_CHARACTERS = 50_000
 _pdfium = Lock()  # the library is not safe for threads
 
@@ -95,6 +96,11 @@ class _Block:
     right: float
     top: float
 
+    @property
+    def bounds(self) -> tuple[float, ...]:
+        """With a margin, since the eye reads a line without landing right on it."""
+        return self.left - _MARGIN, self.bottom - _MARGIN, self.right + _MARGIN, self.top + _MARGIN
+
     def takes(self, other: "_Block") -> bool:
         """Add the next character, if it goes on from this block."""
         across = max(other.left - self.right, self.left - other.right) / self.height
@@ -120,7 +126,7 @@ def _text_elements(text: Any, box_of: Callable[..., Box]) -> list[Element]:
                 blocks.append(block)
         elif blocks:
             blocks[-1].text += character
-    boxed = [(b, box_of(b.left, b.bottom, b.right, b.top)) for b in blocks if len(b.text) > 1]
+    boxed = [(block, box_of(*block.bounds)) for block in blocks if len(block.text.strip()) > 1]
     boxed = [(block, box) for block, box in boxed if min(box[2:]) > 2]
     if not boxed:
         return []

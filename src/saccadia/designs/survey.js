@@ -1,6 +1,7 @@
 // A page's size, its main elements from the top down, and the boxes that match each selector.
 function survey({ selectors, isSlot }) {
   const MOST_ELEMENTS = 200;
+  const MARGIN_PX = 10; // around words, since the eye reads a line without landing right on it
   const LARGE_TYPE_PX = 24;
   const root = document.documentElement;
   const isDrawing = root instanceof SVGSVGElement;
@@ -57,9 +58,11 @@ function survey({ selectors, isSlot }) {
     }
     const boxes = parts.filter(Boolean);
     if (!boxes.length) return null;
-    const [x, y] = [0, 1].map((axis) => Math.min(...boxes.map((box) => box[axis])));
-    const far = [0, 1].map((axis) => Math.max(...boxes.map((box) => box[axis] + box[axis + 2])));
-    return [x, y, far[0] - x, far[1] - y];
+    const [[left, right], [top, bottom]] = [width, height].map((end, axis) => [
+      Math.max(0, Math.min(...boxes.map((box) => box[axis])) - MARGIN_PX),
+      Math.min(end, Math.max(...boxes.map((box) => box[axis] + box[axis + 2])) + MARGIN_PX),
+    ]);
+    return [left, top, right - left, bottom - top];
   }
 
   const labelOf = (element) =>
@@ -132,7 +135,7 @@ function survey({ selectors, isSlot }) {
   const largest = headings
     .filter(({ box }) => box[1] < innerHeight)
     .sort((a, b) => typeSize(b.element) - typeSize(a.element))[0];
-  const headline = headings.find(({ element }) => element.matches("h1")) ?? (isDrawing || !largest?.element.matches("h2, h3") ? largest : null);
+  const headline = headings.find(({ element }) => element.matches("h1")) ?? largest;
   if (headline) headline.kind = "headline";
 
   const elements = found.map(({ element, kind, box }) => ({

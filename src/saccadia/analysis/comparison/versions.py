@@ -59,14 +59,13 @@ def read_versions(
     with Browser() as browser:
         for name, image in named.items():
             designs[name] = placement.open(image, browser, selectors)
-            if sum(math.prod(size_of(each.pixels)) for each in designs.values()) > MAX_TOTAL_PIXELS:
-                raise InputError(
-                    f"together the images are past the limit of {MAX_TOTAL_PIXELS:,} px"
-                )
+            check_total_pixels(designs.values())
     if entries:
-        placed = list(place_regions(entries, designs).values())
+        placed = list(place_regions(entries, designs, same_ppd=bool(placement.ppd)).values())
     else:
         placed = find_regions(list(designs.values()))
+        if found := dict.fromkeys(region.name for regions in placed for region in regions):
+            _log.info("Found these regions: %s.", "; ".join(found))
     marked = list(zip(designs.values(), placed, strict=True))
     versions = []
     for name, (design, own), others in zip(designs, marked, suggest_regions(marked), strict=True):
@@ -89,6 +88,12 @@ def read_versions(
             stacklevel=3,
         )
     return versions
+
+
+def check_total_pixels(designs: Iterable[Design]) -> None:
+    """Refuse more pixels than one comparison may hold."""
+    if sum(math.prod(size_of(design.pixels)) for design in designs) > MAX_TOTAL_PIXELS:
+        raise InputError(f"together the images are past the limit of {MAX_TOTAL_PIXELS:,} px")
 
 
 def name_images(images: ImagesLike) -> Mapping[str, DesignLike]:

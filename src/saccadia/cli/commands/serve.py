@@ -27,6 +27,8 @@ def command(
 
     from saccadia.workflows.serve import serving
 
+    for part in "analysis", "geometry":  # the page shows what these would say
+        logging.getLogger(f"saccadia.{part}").setLevel(logging.WARNING)
     chosen = options.chosen_model(model, settings)
     for stop in {"SIGTERM", "SIGHUP"} & set(dir(signal)):  # so that dropped files are deleted
         signal.signal(getattr(signal, stop), signal.default_int_handler)
@@ -37,9 +39,7 @@ def command(
         ) as address,
     ):
         print(address, flush=True)
-        log = logging.getLogger("saccadia")
-        log.info("Drop your designs on the page at that address. Stop with Ctrl+C.")
-        log.setLevel(logging.WARNING)  # the page shows the progress
+        logging.getLogger(__name__).info("Drop your designs on that page. Stop with Ctrl+C.")
         if browser:
             Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         while True:

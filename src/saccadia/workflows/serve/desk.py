@@ -12,6 +12,7 @@ from typing import IO, Any
 import numpy as np
 
 from saccadia.analysis.comparison import Comparison, compare
+from saccadia.analysis.comparison.versions import check_total_pixels
 from saccadia.analysis.found_regions import Marked, follow_regions, suggest_regions
 from saccadia.analysis.placement import DEFAULT_SCREEN, Placement
 from saccadia.analysis.regions import Region, read_regions
@@ -47,7 +48,7 @@ class Choices:
             is_phone = isinstance(first, Path) and is_phone_screenshot(displayed_size(first))
             is_printed = not self.width.strip().lower().endswith("px") if self.width else is_pdf
             screen = None if is_printed else "phone" if is_phone else DEFAULT_SCREEN
-        return Placement(screen=screen, width=self.width or None).suited_to([first])
+        return Placement(screen=screen, width=self.width or None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,6 +188,7 @@ class Desk:
             new = self._prepare(
                 name, source, folder, placement, self._choices, (done, len(sources))
             )
+            check_total_pixels(sheet.design for sheet in (*sheets, new))
             regions = follow_regions(new.design, [sheet.marked for sheet in replaced + sheets])
             at = len(sheets) if place is None else place + done
             sheets.insert(at, replace(new, regions=regions))
@@ -203,6 +205,7 @@ class Desk:
         step: tuple[int, int],
     ) -> _Sheet:
         done, total = step
+        placement = placement.suited_to([source])
         self._progress = {"doing": f"Opening {name}", "fraction": done / total}
         reach = Reach(online=choices.online, folder=folder)
         design = placement.open(source, self._browser, reach=reach)

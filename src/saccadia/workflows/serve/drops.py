@@ -39,7 +39,7 @@ def save_drop(files: Iterable[tuple[str, IO[bytes]]], folder: Path) -> dict[str,
         is_named = _is_named(item, text)
         if own_pages and not (is_named and item.is_dir()):
             depth = min(len(page.parts) for page in own_pages)
-            designs += [page for page in own_pages if len(page.parts) == depth]
+            designs += sorted(page for page in own_pages if len(page.parts) == depth)
         elif not is_named and not (pages and item in styles):
             designs.append(item)
     return find_designs(designs or pages)
