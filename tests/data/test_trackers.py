@@ -2,6 +2,7 @@ import json
 import warnings
 from contextlib import suppress
 
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -101,7 +102,7 @@ def read(tmp_path_factory):
 @pytest.mark.parametrize("name", EXPORTS)
 def test_each_formats_origin_and_units(read, name):
     table = read(EXPORTS[name], {"screen_px": (1000, 500)})
-    assert [row[2:] for row in table.rows()] == [(0, 100, 50, 200), (1, 750, 400, 300)]
+    assert [row[2:6] for row in table.rows()] == [(0, 100, 50, 200), (1, 750, 400, 300)]
 
 
 @pytest.mark.parametrize(
@@ -125,7 +126,7 @@ def test_real_exports(data, run, tmp_path, file, eye, count, scanpaths):
     options = "--screen-px", "1920x1080", "--eye", eye, "--out", tmp_path / "out.csv"
     assert run("convert", data / "trackers" / file, *options).status == 0
     table = read_fixations(tmp_path / "out.csv")
-    assert (len(table), table.n_unique(["image", "subject"])) == (count, scanpaths)
+    assert (len(table), table.n_unique(["image", "subject", "trial"])) == (count, scanpaths)
     assert 80 < table["duration_ms"].median() < 500
 
 
@@ -133,9 +134,9 @@ def test_the_command_says_which_eye_it_took_and_counts_faults(run, tmp_path):
     (tmp_path / "p1.asc").write_text(ASC)
     outcome = run("convert", tmp_path / "p1.asc", "--out", tmp_path / "out.csv")
     assert read_fixations(tmp_path / "out.csv").rows() == [
-        ("(no image)", "p1", 0, -20.5, 30, 100),
-        ("my cat.png", "p1", 0, 100, 50, 200),
-        ("my cat.png", "p1", 1, None, None, 100),
+        ("(no image)", "p1", 0, -20.5, 30, 100, "9", 4),
+        ("my cat.png", "p1", 0, 100, 50, 200, "7", -2),
+        ("my cat.png", "p1", 1, None, None, 100, "7", 294),
     ]
     for words in "took the left", "of the right eye", "no position (1)", "off the image (1)":
         assert words in outcome.err
@@ -168,10 +169,10 @@ def test_a_second_viewing_is_a_scanpath_of_its_own(read):
     shown = [(1, "a"), (1, "b"), (2, "b"), (3, "a")]  # the first fixation spans two images
     rows = "".join(f"\nFixation|{number}|{number}0|9|{image}" for number, image in shown)
     table = read(header + "Presented Stimulus name" + rows)
-    assert table.select("image", "subject", "x").rows() == [
-        ("a", "p1", 10),
-        ("a", "p1#2", 30),
-        ("b", "p1", 20),
+    assert table.select("image", "subject", "trial", "x").rows() == [
+        ("a", "p1", "1", 10),
+        ("a", "p1", "3", 30),
+        ("b", "p1", "2", 20),
     ]
 
 
@@ -262,5 +263,5 @@ def test_a_damaged_export_is_read_or_refused_cleanly(read, text, at, noise, cut)
     at %= len(text)
     with warnings.catch_warnings(action="ignore", category=InputWarning), suppress(InputError):
         table = read(text[:at] + noise + text[at + cut :], {"screen_px": (1000, 500)})
-        assert not table.select("image", "subject", "index").is_duplicated().any()
+        assert not table.select(pl.col("^(image|subject|trial|index)$")).is_duplicated().any()
         assert table["index"].min() == 0

@@ -1,6 +1,8 @@
 """A table's cells as names and numbers, with errors that point at the line."""
 
+import logging
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,6 +15,11 @@ LINE = "line"
 MISSING = [".", "-", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"]
 
 _OTHER_MARK = {".": ",", ",": "."}
+_WHOLE = r"^-?(0|[1-9][0-9]{0,17})$"
+_DECIMAL = r"^[-−]?(0|[1-9][0-9]{0,14})([.,][0-9]+)*([eE][+-]?[0-9]+)?$"
+# What other scripts look like when they are read as Windows-1252.
+_GARBLED = r"[\x80-\x9f]|[^\x00-\x7f]{3}"
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,7 @@ class Cells:
     frame: pl.DataFrame
     titles: Mapping[str, str]  # each column's name in the file
     separator: str
+    is_guessed: bool = False  # whether the file is in a code page that nobody named
 
     def __contains__(self, column: str) -> bool:
         return column in self.titles
@@ -50,10 +58,38 @@ class Cells:
     def text(self, column: str) -> pl.Series:
         """A column of text, in which names that differ only in how accents are stored are one."""
         text = unguarded(self.frame[column])
-        if not text.unique().str.contains(r"\p{M}").any():
+        distinct = text.unique()
+        if self.is_guessed:
+            self._check_script(column, distinct)
+        if not distinct.str.contains(r"\p{M}").any():
             return text
         first = pl.col(column).first().over(pl.col(column).str.normalize("NFC"))
         return text.to_frame().select(first).to_series()
+
+    def typed(self, column: str) -> pl.Series:
+        """A study's column: numbers if nothing is lost by that, as it would be of `007`."""
+        text = self.text(column)
+        distinct = text.drop_nulls().unique()
+        # "none" is more often a condition than a missing number.
+        given = distinct.filter(~distinct.str.to_lowercase().is_in(list({*MISSING} - {"none"})))
+        if len(given) and given.str.contains(_WHOLE).all():
+            return text.cast(pl.Int64, strict=False)
+        if len(given) and given.str.contains(_DECIMAL).all():
+            with suppress(InputError):
+                numbers = self.numbers(column, *{"x", "y"} & self.titles.keys())[column]
+                decimals = given.filter(given.str.contains(r"[.,]0*[1-9]"))
+                if decimals.str.strip_chars_end("0").n_unique() == len(decimals):  # 1.1 and 1.10
+                    return numbers
+        return text
+
+    def _check_script(self, column: str, distinct: pl.Series) -> None:
+        remedy = "save the file as UTF-8, or name its encoding like convert --encoding cp1251"
+        if distinct.str.contains(_GARBLED).any():
+            garbled = self.frame[column].str.contains(_GARBLED)
+            self.refuse(garbled, f"that is neither UTF-8 nor Western text; {remedy}", column)
+        if len(accented := distinct.filter(distinct.str.contains(r"[^\x00-\x7f]"))):
+            found = f"{self.path} was read as Windows-1252, which gives {accented.min()!r}"
+            _log.warning("%s; if that is wrong, %s.", found, remedy)
 
     def numbers(self, *columns: str) -> pl.DataFrame:
         """Columns of finite numbers, null where missing, under one decimal mark for the table."""

@@ -5,12 +5,16 @@ image. One with a good position and no positive duration stays, with its duratio
 remains of a trial is its scanpath, so if the first fixation goes, the next one becomes the first.
 """
 
-from collections.abc import Mapping
+import math
+from collections.abc import Collection, Mapping
+from enum import IntEnum
 
+import numpy as np
 import polars as pl
 
-from saccadia.arrays import Point
-from saccadia.data.table import SCHEMA, TRIAL, ordered
+from saccadia.arrays import Array, Point
+from saccadia.data.runs import run_starts, spread
+from saccadia.data.table import TableLike, as_table, ordered
 
 EXCLUSIONS = {
     "unknown_image": "fixations on images that are not there",
@@ -26,54 +30,81 @@ CHANGES = {
 }
 
 
-def clean(table: pl.DataFrame, sizes: Mapping[str, Point]) -> tuple[pl.DataFrame, dict[str, int]]:
+class Fault(IntEnum):
+    """Why a row is left out."""
+
+    NONE = 0
+    NO_FIXATION = 1  # the row only marks a trial
+    UNKNOWN_IMAGE = 2
+    MISSING_POSITION = 3
+    PLACEHOLDER = 4
+    OFF_IMAGE = 5
+
+
+def clean(table: TableLike, sizes: Mapping[str, Point]) -> tuple[pl.DataFrame, dict[str, int]]:
     """The usable fixations on images of these (width, height), and how often each fault occurs."""
-    usable, counts = clean_by_image(table, sizes)
-    return usable, counts.drop("image").sum().row(0, named=True)
+    rows, starts = ordered(as_table(table))
+    fault = faults_of(rows, sizes)
+    counts = count_faults(rows, starts, fault, sizes)
+    return usable_rows(rows, fault), total_counts(counts.values())
 
 
-def clean_by_image(
-    table: pl.DataFrame, sizes: Mapping[str, Point]
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """As `clean`, with a row of counts for each image in the table or in `sizes`."""
-    schema = {"image": pl.String, "width": pl.Float64, "height": pl.Float64}
-    images = pl.DataFrame([(name, *size) for name, size in sizes.items()], schema, orient="row")
-    x, y, duration, fault = map(pl.col, ("x", "y", "duration_ms", "fault"))
-    on_image = (x >= 0) & (x < pl.col("width")) & (y >= 0) & (y < pl.col("height"))
-    faults = {
-        "no_fixation": pl.col("index").is_null() & x.is_null() & y.is_null(),  # marks a trial
-        "unknown_image": pl.col("width").is_null(),
-        "missing_position": x.is_null() | y.is_null(),
-        "placeholder": (x == 0) & (y == 0),
-        "off_image": ~on_image,
+def faults_of(table: pl.DataFrame, sizes: Mapping[str, Point]) -> Array:
+    """Each row's `Fault`."""
+    starts = run_starts(table, ["image"])
+    known = [sizes.get(image, (math.nan, math.nan)) for image in table["image"].gather(starts)]
+    width, height = (spread(side, starts, len(table)) for side in np.reshape(known, (-1, 2)).T)
+    x, y = table["x"].to_numpy(), table["y"].to_numpy()
+    fault = np.full(len(table), Fault.OFF_IMAGE, np.int8)
+    fault[(x >= 0) & (x < width) & (y >= 0) & (y < height)] = Fault.NONE
+    fault[(x == 0) & (y == 0)] = Fault.PLACEHOLDER
+    fault[np.isnan(x) | np.isnan(y)] = Fault.MISSING_POSITION
+    fault[np.isnan(width)] = Fault.UNKNOWN_IMAGE
+    fault[table["index"].is_null().to_numpy() & np.isnan(x) & np.isnan(y)] = Fault.NO_FIXATION
+    return fault
+
+
+def usable_rows(table: pl.DataFrame, fault: Array) -> pl.DataFrame:
+    """The rows without a fault, with null for a duration that is not positive."""
+    duration = pl.col("duration_ms")
+    return table.filter(fault == Fault.NONE).with_columns(pl.when(duration > 0).then(duration))
+
+
+def count_faults(
+    table: pl.DataFrame, starts: Array, fault: Array, sizes: Mapping[str, Point]
+) -> dict[str, dict[str, int]]:
+    """The counts for each image of `sizes` or of an ordered table whose trials have `starts`."""
+    counts = {image: total_counts([]) | {"images_without_fixations": 1} for image in sizes}
+    if table.is_empty():
+        return counts
+    good, duration = fault == Fault.NONE, table["duration_ms"]
+    timeless = ~(duration.to_numpy() > 0) & (duration.null_count() < len(table))
+    has_usable = np.logical_or.reduceat(good, starts)
+    images = table.select("image")[starts]
+    firsts = run_starts(images, ["image"])
+    of_rows = {
+        each.name.lower(): fault == each for each in Fault if each.name.lower() in EXCLUSIONS
     }
-    first_fault = pl.coalesce(pl.when(test).then(n) for n, test in enumerate(faults.values()))
-    rows = ordered(table, "the table").join(images, "image", "left", maintain_order="left")
-    has_durations = rows["duration_ms"].null_count() < len(rows)
-    rows = rows.with_columns(pl.when(duration > 0).then(duration), fault=first_fault)
+    of_rows["unknown_duration"] = good & timeless
+    of_trials = {
+        "empty_trials": ~has_usable & ~np.logical_or.reduceat(of_rows["unknown_image"], starts),
+        "lost_first_fixation": has_usable & ~good[starts],
+    }
+    sums = {
+        name: np.diff(np.flatnonzero(found).searchsorted([*bounds, len(found)])).tolist()
+        for masks, bounds in ((of_rows, starts[firsts]), (of_trials, firsts))
+        for name, found in masks.items()
+    }
+    viewed = np.logical_or.reduceat(has_usable, firsts)
+    for number, image in enumerate(images["image"].gather(firsts)):
+        counts[image] = {name: values[number] for name, values in sums.items()}
+        counts[image]["images_without_fixations"] = int(image in sizes and not viewed[number])
+    return counts
 
-    good = fault.is_null()
-    of_trials = rows.group_by(TRIAL).agg(
-        **{name: (fault == n).sum() for n, name in enumerate(faults)},
-        unknown_duration=(good & duration.is_null()).sum() * int(has_durations),
-        usable=good.sum(),
-        first_is_usable=good.first(),
-    )
-    has_usable = pl.col("usable") > 0
-    counts = (
-        of_trials.with_columns(
-            empty_trials=~has_usable & (pl.col("unknown_image") == 0),
-            lost_first_fixation=has_usable & ~pl.col("first_is_usable"),
-        )
-        .group_by("image")
-        .agg(pl.exclude("subject").sum().cast(pl.Int64))
-        .join(images, "image", "full", coalesce=True)
-        .with_columns(pl.exclude("image", "width").fill_null(0))
-        .with_columns(
-            images_without_fixations=(pl.col("width").is_not_null() & ~has_usable).cast(pl.Int64)
-        )
-    )
-    return rows.filter(good).select(SCHEMA.names()), counts.select("image", *EXCLUSIONS, *CHANGES)
+
+def total_counts(counts: Collection[Mapping[str, int]]) -> dict[str, int]:
+    """The sum of several images' counts."""
+    return {fault: sum(count[fault] for count in counts) for fault in (*EXCLUSIONS, *CHANGES)}
 
 
 def describe_exclusions(counts: Mapping[str, int], *, ahead: bool = False) -> str:

@@ -1,7 +1,8 @@
 """The ways in which data sets are laid out on disk."""
 
 import json
-from collections.abc import Collection
+import re
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,14 +10,24 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from saccadia.arrays import Array
-from saccadia.data.document import Document
-from saccadia.data.stimuli import match_images
-from saccadia.data.table import SCHEMA, read_fixations, warn_of_units
+from saccadia.data.document import Document, plain
+from saccadia.data.fixatons import read_fixatons
+from saccadia.data.stimuli import Stimuli, displayed_size
+from saccadia.data.table import SCHEMA
+from saccadia.data.trackers.coco import TRIALS
+from saccadia.data.trackers.conversion import read_one
+from saccadia.data.trackers.display import OnImages
+from saccadia.data.trackers.export import Request
 from saccadia.errors import InputError, check_number
+from saccadia.forks import check_tables_work
 
 OSIE_INFO = {"ppd": 24.0, "includes_start": False}
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
+SPLITS = {
+    "train": ("training", "trainset", "trainingset", "trn"),
+    "validation": ("val", "valid", "validate", "validationset", "dev", "development"),
+    "test": ("testing", "testset", "tst", "holdout", "heldout"),
+}
 
 
 @dataclass(frozen=True)
@@ -29,34 +40,67 @@ class Layout:
     info: dict[str, Any]
 
 
-def read_layout(path: Path) -> Layout:
+def read_layout(path: Path, images: Path | None = None) -> Layout:
     """Read the data set in a folder, or the one that a table or `fixations.mat` belongs to."""
+    check_tables_work()
     if not path.exists():
-        raise InputError(f"{path} does not exist; give the folder of a data set")
+        raise InputError(f"{path} does not exist; give a fixation table or a data set's folder")
     source = path if path.is_file() else _find_fixations(path)
     root = source.parent.parent if source.parent.name == "eye" else source.parent
-    stimuli = _child(root, "stimuli", "images") or root
+    own_images = images or _child(root, "stimuli", "images")
+    stimuli, info = own_images or root, read_info(root)
     if source.is_dir():
-        table, known = _read_fixatons(source), {}
+        table = read_fixatons(source, stimuli, _child(root, "fixation_maps", "saliency_maps"))
     elif source.suffix.lower() == ".mat":
-        table, known = _read_osie(source), OSIE_INFO
+        table = _read_osie(source)
+        info = (OSIE_INFO if _is_osie(table, root, stimuli) else {}) | info
     else:
-        table, known = read_fixations(source), {}
-    return Layout(root, stimuli, table, known | _read_info(root))
+        table = read_one(source, Request(display=OnImages(images=own_images), needs_names=True))
+    return Layout(root, stimuli, table, info)
 
 
-def read_splits(root: Path, images: Collection[str]) -> dict[str, str]:
-    """The split of each of `images` that the set's split table lists."""
+def split_name(name: str) -> str:
+    """A split's usual name.
+
+    >>> split_name("Training"), split_name("held-out"), split_name("Fold 1")
+    ('train', 'test', 'fold 1')
+    """
+    return next((usual for usual, others in SPLITS.items() if plain(name) in others), name.lower())
+
+
+def read_splits(
+    root: Path, match: Callable[[Collection[str]], dict[str, str]]
+) -> dict[str, str] | None:
+    """The split of each image in the set's split table, if it has one; `match` finds the images."""
     if (path := _child(root, *(f"split{suffix}" for suffix in TABLE_SUFFIXES))) is None:
-        return {}
+        return None
     columns = {"image": ("image",), "split": ("split",)}
-    cells = Document(path).cells(columns, columns, "a split table has image and split")
-    listed = cells.names("image")
-    names = listed.replace(match_images(listed.unique().to_list(), images))
-    rows = pl.DataFrame([names, cells.names("split").str.to_lowercase()])
+    document = Document(path)
+    header = document.header(columns, "a split table has image and split")
+    cells = document.cells(header, document.positions(header, columns))
+    listed, splits = cells.names("image"), cells.names("split")
+    splits = splits.replace({name: split_name(name) for name in splits.unique()})
+    rows = pl.DataFrame([listed.replace(match(listed.unique().to_list())), splits])
     conflicts = rows.select(pl.col("split") != pl.col("split").first().over("image")).to_series()
     cells.refuse(conflicts, "it is in two splits; keep one", "image")
-    return {image: split for image, split in rows.rows() if image in images}
+    return dict(rows.rows())
+
+
+def read_info(root: Path) -> dict[str, Any]:
+    """What a set's `info.json` gives of `ppd`, `includes_start` and `scale`."""
+    if (path := _child(root, "info.json")) is None:
+        return {}
+    try:
+        stored = json.loads(path.read_bytes())
+        info = {key: stored[key] for key in (*OSIE_INFO, "scale") if stored.get(key) is not None}
+    except (ValueError, AttributeError) as error:
+        example = json.dumps(OSIE_INFO)
+        raise InputError(f"{path} is not a JSON object like {example}") from error
+    for key in info.keys() & {"ppd", "scale"}:
+        info[key] = check_number(f"{key} in {path}", info[key], 0, above=True)
+    if not isinstance(info.get("includes_start", False), bool):
+        raise InputError(f"includes_start in {path} must be true or false, without quotes")
+    return info
 
 
 def _child(folder: Path, *names: str) -> Path | None:
@@ -70,72 +114,52 @@ def _find_fixations(folder: Path) -> Path:
     for place in folder, folder / "eye", folder / "data" / "eye":
         if place.is_dir() and (found := _child(place, *tables, "scanpaths")):
             return found
-    raise InputError(
-        f"{folder} is not a data set; it needs stimuli/ and one of fixations.csv, "
-        "eye/fixations.mat (OSIE) and SCANPATHS/ (FixaTons)"
-    )
+    lists = [file for file in sorted(folder.glob("*.json")) if _lists_trials(file)]
+    if len(lists) > 1:
+        raise InputError(
+            f"{folder} has several lists of trials; name one, or join them with `saccadia convert`"
+        )
+    if not lists:
+        raise InputError(
+            f"{folder} is not a data set; it needs stimuli/ and one of fixations.csv, "
+            "eye/fixations.mat (OSIE), SCANPATHS/ (FixaTons) and a JSON list of trials (COCO)"
+        )
+    return lists[0]
 
 
-def _read_info(root: Path) -> dict[str, Any]:
-    if (path := _child(root, "info.json")) is None:
-        return {}
-    try:
-        stored = json.loads(path.read_bytes())
-        info = {key: stored[key] for key in OSIE_INFO if stored.get(key) is not None}
-    except (ValueError, AttributeError) as error:
-        example = json.dumps(OSIE_INFO)
-        raise InputError(f"{path} is not a JSON object like {example}") from error
-    if "ppd" in info:
-        info["ppd"] = check_number(f"ppd in {path}", info["ppd"], 0, above=True)
-    if not isinstance(info.get("includes_start", False), bool):
-        raise InputError(f"includes_start in {path} must be true or false, without quotes")
-    return info
+def _lists_trials(path: Path) -> bool:
+    with path.open("rb") as file:
+        top = file.read(4096)
+    return bool(TRIALS.match(top)) and b'"X"' in top
+
+
+def _is_osie(table: pl.DataFrame, root: Path, stimuli: Path) -> bool:
+    """Whether a table in OSIE's layout is OSIE's, by the names and the size of its images."""
+    if not table["image"].str.contains(r"^1([0-6]\d\d|700)\.jpg$").all():
+        return False
+    if re.search(r"(?i)\bosie\b", "/".join(root.resolve().parts[-2:])):
+        return True
+    return displayed_size(next(iter(Stimuli(stimuli).files.values()))) == (800, 600)
 
 
 def _read_osie(path: Path) -> pl.DataFrame:
     """OSIE's cell array of images, each with a cell array of viewers, in 1-based pixels."""
     from scipy.io import loadmat
 
-    recorded = []
+    rows: list[tuple[object, ...]] = []
     with path.open("rb") as file:
         try:
             for image in np.atleast_1d(loadmat(file, simplify_cells=True)["fixations"]):
                 for number, trial in enumerate(np.atleast_1d(image["subjects"]), 1):
                     fields = [trial[name] for name in ("fix_x", "fix_y", "fix_duration")]
-                    values = np.column_stack(fields).astype(float) - (1, 1, 0)
-                    recorded.append((str(image["img"]), f"s{number:02}", values))
+                    values = (np.column_stack(fields).astype(float) - (1, 1, 0)).round(9).tolist()
+                    names = str(image["img"]), f"s{number:02}"
+                    found = [(*names, n, *each) for n, each in enumerate(values)]
+                    rows += found or [(*names, *[None] * 4)]  # an empty trial has no index
         except MemoryError:
             raise
         except Exception as error:  # SciPy raises half a dozen kinds for a damaged file
             raise InputError(
                 f"{path} is not OSIE's fixations.mat, or is damaged; `saccadia fetch osie` gets it"
             ) from error
-    return _table_of(recorded)
-
-
-def _read_fixatons(folder: Path) -> pl.DataFrame:
-    """A folder per image and a file per viewer, with rows of x, y, start and end in seconds."""
-    recorded = []
-    for path in sorted(folder.glob("*/[!.]*")):
-        try:
-            rows = [line.split() for line in path.read_text("utf-8-sig").splitlines()]
-            rows = [row for row in rows if row]
-            x, y, start_s, end_s = np.array(rows, float).reshape(len(rows), 4).T
-        except ValueError as error:
-            raise InputError(
-                f"{path} must have rows of four numbers: x, y, start and end in seconds"
-            ) from error
-        recorded.append((path.parent.name, path.name, np.array([x, y, 1e3 * (end_s - start_s)]).T))
-    table = _table_of(recorded)
-    warn_of_units(table, folder)
-    return table
-
-
-def _table_of(recorded: list[tuple[str, str, Array]]) -> pl.DataFrame:
-    """The table of trials with (n, 3) values. An empty trial gets one row with no index."""
-    rows = [
-        (image, subject, index if len(values) else None, *fixation)
-        for image, subject, values in recorded
-        for index, fixation in enumerate(values.round(9).tolist() or [[None] * 3])
-    ]
     return pl.DataFrame(rows, SCHEMA, orient="row").fill_nan(None)

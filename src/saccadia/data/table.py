@@ -1,17 +1,23 @@
 """The fixation table, the one format for people and models alike."""
 
-import warnings
-from collections.abc import Iterator, Mapping
-from itertools import pairwise
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 
-from saccadia.data.document import Document
+from saccadia.arrays import Array
+from saccadia.data.runs import run_starts, sorting, spread
 from saccadia.data.writing import write_csv
-from saccadia.errors import InputError, InputWarning
-from saccadia.files import FilePath
-from saccadia.scanpath import Scanpath
+from saccadia.errors import InputError
+from saccadia.files import FilePath, claim
+from saccadia.forks import check_tables_work
+from saccadia.scanpath import Scanpath, cut_into_scanpaths
+
+if TYPE_CHECKING:
+    from saccadia.data.dataset import Dataset
 
 SCHEMA = pl.Schema(
     {
@@ -23,128 +29,182 @@ SCHEMA = pl.Schema(
         "duration_ms": pl.Float64(),
     }
 )
-TRIAL = ("image", "subject")
+OPTIONAL = pl.Schema({"trial": pl.String(), "onset_ms": pl.Float64()})
 VALUES = ("x", "y", "duration_ms")
-COLUMNS = {**{name: (name,) for name in SCHEMA}, "duration_ms": ("duration_ms", "duration")}
-
-_NATURALLY = (pl.col("subject").str.len_bytes(), "subject")
 
 
-def read_fixations(path: FilePath) -> pl.DataFrame:
-    """Read a fixation table from delimited text or a workbook, sorted by trial and index.
+class PandasFrame(Protocol):
+    """What tells a pandas frame, without importing pandas."""
 
-    Without an `index` column the rows' order counts, and without `duration_ms` durations are
-    null. Faulty fixations are kept; `clean` leaves them out.
+    @property
+    def iloc(self) -> Any: ...
+
+
+Frame: TypeAlias = pl.DataFrame | pl.LazyFrame | PandasFrame
+TableLike: TypeAlias = "Frame | Dataset | FilePath"
+
+
+def as_table(table: TableLike) -> pl.DataFrame:
+    """The fixation table in a Polars or pandas frame, a loaded data set or a file.
+
+    The six columns come first, then `trial` and `onset_ms` if it has them, then the study's own.
+    A frame whose columns have other names is read as a file with that header would be.
     """
-    remedy = f"a fixation table has {', '.join(SCHEMA)}; `saccadia convert` makes one of an export"
-    cells = Document(path).cells(COLUMNS, (*TRIAL, "x", "y"), remedy)
-    table = cells.numbers(*(name for name in ("index", *VALUES) if name in cells))
-    table = table.with_columns(map(cells.names, TRIAL))
-    if "index" in cells:
-        index = table["index"]
-        positioned = table["x"].is_not_null() | table["y"].is_not_null()
-        faulty = (index.is_null() & positioned) | (index != index.round()) | (index.abs() > 2**53)
-        cells.refuse(faulty, "give the fixation's number in its scanpath", "index")
-    table = ordered(table if "index" in cells else numbered(table), path)
-    warn_of_units(table, path)
-    return table
+    from saccadia.data.dataset import Dataset
+    from saccadia.data.trackers import read_fixations
+
+    check_tables_work()
+    if isinstance(table, Dataset):
+        return table.table
+    if isinstance(table, str | os.PathLike):
+        return read_fixations(table)
+    frame = as_polars(table)
+    unknown = [name for name in frame.columns if name not in SCHEMA]
+    needed = SCHEMA.names() if unknown else SCHEMA.names()[:-1]
+    return conformed(frame) if set(needed) <= set(frame.columns) else read_fixations(frame)
 
 
-def write_fixations(table: pl.DataFrame, path: FilePath) -> None:
-    """Write a fixation table as CSV, leaving unknown values empty."""
-    write_csv(conformed(table), path)
+def as_polars(frame: Frame) -> pl.DataFrame:
+    """A Polars frame. The named levels of a pandas index become columns."""
+    check_tables_work()
+    if isinstance(frame, pl.DataFrame | pl.LazyFrame):
+        return frame.collect() if isinstance(frame, pl.LazyFrame) else frame
+    if not hasattr(frame, "iloc"):
+        raise InputError(
+            "table must be a pandas or Polars frame, a data set or a file's path, "
+            f"not {type(frame).__name__}"
+        )
+    pandas: Any = frame
+    try:
+        levels = [name for name in pandas.index.names if name and name not in pandas.columns]
+        return pl.DataFrame(pl.from_pandas(pandas.reset_index(levels) if levels else pandas))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"each column of table needs a name and one type: {error}") from error
+
+
+def write_fixations(table: TableLike, path: FilePath, *, overwrite: bool = False) -> None:
+    """Write a fixation table as CSV at `path`, leaving unknown values empty.
+
+    Without `overwrite`, only a file that Saccadia wrote and that is unchanged is replaced.
+    """
+    with claim(path, overwrite=overwrite):
+        write_csv(as_table(table), path)
 
 
 def to_table(scanpaths: Mapping[str, Mapping[str, Scanpath]]) -> pl.DataFrame:
     """The fixation table of {image: {subject: scanpath}}, in the order given."""
+    check_tables_work()
     trials = [(str(image), str(subject)) for image, paths in scanpaths.items() for subject in paths]
     paths = [path for of_image in scanpaths.values() for path in of_image.values()]
     lengths = np.array([len(path) for path in paths], np.int64)
     trial = np.repeat(np.arange(len(paths)), lengths)
-    values = {name: np.concatenate([[], *(getattr(p, name) for p in paths)]) for name in VALUES}
+    columns = (*VALUES, "onset_ms") if any(path.has_onsets for path in paths) else VALUES
+    values = {name: np.concatenate([[], *(getattr(p, name) for p in paths)]) for name in columns}
     index = np.arange(len(trial)) - (np.cumsum(lengths) - lengths)[trial]
-    names = pl.DataFrame(trials, dict.fromkeys(TRIAL, pl.String), orient="row")[trial]
+    names = pl.DataFrame(trials, {"image": pl.String, "subject": pl.String}, orient="row")[trial]
     return conformed(names.hstack(pl.DataFrame({"index": index, **values})))
 
 
-def to_scanpaths(table: pl.DataFrame) -> dict[str, dict[str, Scanpath]]:
-    """A fixation table as {image: {subject: scanpath}}. Every position must be known."""
-    table = ordered(table, "the table")
-    x, y, duration_ms = (table[name].to_numpy() for name in VALUES)
-    if np.isnan(x).any() or np.isnan(y).any():
+def to_scanpaths(table: TableLike) -> dict[str, dict[str, Scanpath]]:
+    """A fixation table as {image: {subject: scanpath}}. Every position must be known.
+
+    A subject's further trials on one image are under `subject#2`, `subject#3` and so on.
+    """
+    rows, starts = ordered(as_table(table))
+    if rows["x"].has_nulls() or rows["y"].has_nulls():
         raise InputError("the table has fixations with no position; clean() leaves them out")
-    scanpaths: dict[str, dict[str, Scanpath]] = {}
-    for image, subject, rows in trials(table):
-        scanpaths.setdefault(image, {})[subject] = Scanpath(x[rows], y[rows], duration_ms[rows])
-    return scanpaths
+    firsts = rows.select("image", "subject")[starts]
+    paths = cut_into_scanpaths(values_of(rows), [*starts.tolist(), len(rows)])
+    names = scanpath_names(firsts)
+    return {
+        image: dict(zip(names[trials], paths[trials], strict=True))
+        for image, trials in image_slices(firsts).items()
+    }
 
 
 def conformed(table: pl.DataFrame) -> pl.DataFrame:
-    """Exactly the columns and types of `SCHEMA`, with null for NaN and for absent durations."""
+    """The table's columns in their order and types, with null for NaN and for absent durations."""
     if "duration_ms" not in table.columns:
         table = table.with_columns(duration_ms=None)
-    if lacking := [name for name in SCHEMA if name not in table.columns]:
-        raise InputError(f"a fixation table needs the column {', '.join(lacking)}")
     if table["image"].has_nulls() or table["subject"].has_nulls():
         raise InputError("every row of a fixation table needs an image and a subject")
+    known = {name: kind for name, kind in (SCHEMA | OPTIONAL).items() if name in table.columns}
     try:
-        return table.select(SCHEMA.names()).cast(SCHEMA).fill_nan(None)
-    except pl.exceptions.InvalidOperationError as error:
-        raise InputError(f"index, {', '.join(VALUES)} must be numbers") from error
-
-
-def numbered(table: pl.DataFrame) -> pl.DataFrame:
-    """The table with an `index` that counts the rows of each trial in their present order."""
-    return table.with_columns(index=pl.int_range(pl.len()).over(TRIAL))
-
-
-def ordered(table: pl.DataFrame, source: object) -> pl.DataFrame:
-    """The table conformed and sorted by image, subject and index. Subject 2 precedes 10."""
-    table = conformed(table)
-    names = table.select(TRIAL).filter(starts_trial())
-    images = names["image"].unique().sort()
-    subjects = names.select(pl.col("subject").unique()).sort(_NATURALLY)["subject"]
-    image_rank = pl.col("image").cast(pl.Enum(images)).to_physical().cast(pl.Int64)
-    subject_rank = pl.col("subject").cast(pl.Enum(subjects)).to_physical()
-    keys = table.select("index", trial=image_rank * len(subjects) + subject_rank)
-    step = keys.select(pl.all().diff())
-    if not ((step["trial"] > 0) | ((step["trial"] == 0) & (step["index"] > 0))).all():
-        table = table[keys.select(pl.arg_sort_by("trial", "index")).to_series()]
-        repeats = table.filter(~starts_trial() & (pl.col("index").diff() == 0))
-        if len(repeats):
-            image, subject, index, *_ = repeats.row(0)
-            raise InputError(
-                f"{source} has two fixations with index {index} for subject {subject!r} on "
-                f"{image!r}; remove one, or give each viewing a subject name of its own"
-            )
+        table = table.select(*known, *study_columns(table)).cast(pl.Schema(known))
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"index, {', '.join(VALUES)} and onset_ms must be numbers") from error
+    for column in table.select(cs.float()):
+        if column.name in known and column.is_infinite().any():
+            raise InputError(f"{column.name} must be finite, or missing")
+        table = table.with_columns(column.fill_nan(None)) if column.is_nan().any() else table
     return table
 
 
-def starts_trial() -> pl.Expr:
-    """Whether a row's image or subject differs from the row above."""
-    return pl.any_horizontal(pl.col(name).ne_missing(pl.col(name).shift()) for name in TRIAL)
+def study_columns(table: pl.DataFrame) -> list[str]:
+    """The columns that are the study's own."""
+    return [name for name in table.columns if name not in SCHEMA and name not in OPTIONAL]
 
 
-def trials(table: pl.DataFrame) -> Iterator[tuple[str, str, slice]]:
-    """The image, the subject and the rows of each trial in an ordered table."""
-    firsts = table.with_row_index("row").filter(starts_trial())
-    bounds = pairwise([*firsts["row"].to_list(), len(table)])
-    for (image, subject), rows in zip(firsts.select(TRIAL).rows(), bounds, strict=True):
-        yield image, subject, slice(*rows)
+def trial_keys(table: pl.DataFrame) -> list[str]:
+    """The columns that together name a trial."""
+    return [name for name in ("image", "subject", "trial") if name in table.columns]
 
 
-def warn_of_units(table: pl.DataFrame, source: object) -> None:
-    """Warn when positions look like fractions, or durations like seconds or microseconds."""
-    reach = pl.max_horizontal(pl.col("x", "y").abs())
-    duration = pl.col("duration_ms")
-    typical_px, typical_ms = table.select(
-        reach.filter(reach > 0).quantile(0.9), duration.filter(duration > 0).median()
-    ).row(0)
-    doubts = []
-    if typical_px is not None and typical_px < 2:
-        doubts.append("positions look like fractions of the image, not pixels")
-    if typical_ms is not None and not 5 < typical_ms < 20_000:
-        unit = "seconds" if typical_ms <= 5 else "microseconds"
-        doubts.append(f"durations look like {unit}, not milliseconds (median {typical_ms:g})")
-    for doubt in doubts:
-        warnings.warn(f"{source}: {doubt}", InputWarning, stacklevel=3)
+def trial_starts(table: pl.DataFrame) -> Array:
+    """The first row of each trial in an ordered table."""
+    return run_starts(table, trial_keys(table))
+
+
+def ordered(table: pl.DataFrame) -> tuple[pl.DataFrame, Array]:
+    """The table sorted by image, subject, trial and index, and the first row of each trial.
+
+    Subject 2 precedes 10, and so do trials.
+    """
+    starts = trial_starts(table)
+    rank = np.zeros(len(starts), np.int64)
+    for names in table.select(trial_keys(table))[starts].fill_null(""):
+        name = pl.col(names.name)
+        by = [name] if names.name == "image" else [name.str.len_bytes(), name]
+        choices = names.unique().to_frame().sort(by).to_series()
+        rank = rank * len(choices) + names.cast(pl.Enum(choices)).to_physical().to_numpy()
+    trial, index = spread(rank, starts, len(table)), table["index"].fill_null(-1).to_numpy()
+    if (rows := sorting(trial, index)) is not None:
+        table, trial, index = table[rows], trial[rows], index[rows]
+    same_trial = trial[1:] == trial[:-1]
+    if len(repeats := np.flatnonzero(same_trial & (index[1:] == index[:-1]))):
+        image, subject, number, *_ = table.row(int(repeats[0]))
+        raise InputError(
+            f"the table has two fixations with index {number} for subject {subject!r} on "
+            f"{image!r}; remove one, or tell the viewings apart in a column named trial"
+        )
+    return table, np.flatnonzero(np.append(len(table) > 0, ~same_trial))
+
+
+def values_of(table: pl.DataFrame) -> Array:
+    """Rows of x, y, duration and, if the table has them, onsets; NaN where unknown."""
+    return table.select(cs.by_name(*VALUES, "onset_ms", require_all=False)).to_numpy().T
+
+
+def image_slices(table: pl.DataFrame) -> dict[str, slice]:
+    """The rows of each image in an ordered table."""
+    starts = run_starts(table, ["image"])
+    slices = map(slice, starts.tolist(), [*starts[1:].tolist(), len(table)])
+    return dict(zip(table["image"].gather(starts), slices, strict=False))
+
+
+def scanpath_names(trials: pl.DataFrame) -> list[str]:
+    """For ordered trials, each one's subject, numbered if the subject saw that image before."""
+    names = trials["subject"].to_list()
+    starts = run_starts(trials, ["image", "subject"])
+    if len(starts) == len(trials):
+        return names
+    images = trials["image"].to_list()
+    taken = set(zip(images, names, strict=True))
+    viewing = np.arange(len(trials)) - spread(starts, starts, len(trials))
+    for row in np.flatnonzero(viewing).tolist():
+        number = int(viewing[row]) + 1
+        while (key := (images[row], f"{names[row]}#{number}")) in taken:
+            number += 1
+        taken.add(key)
+        names[row] = key[1]
+    return names

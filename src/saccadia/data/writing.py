@@ -4,6 +4,7 @@ import polars as pl
 import polars.selectors as cs
 
 from saccadia.files import FilePath, atomic
+from saccadia.forks import check_tables_work
 
 # Text that starts like a formula gains an apostrophe. So does text that already starts with
 # apostrophes and such a character, which makes the step reversible.
@@ -31,6 +32,7 @@ def unguarded(text: pl.Series) -> pl.Series:
 
 
 def _guarded(frame: pl.DataFrame) -> pl.DataFrame:
+    check_tables_work()
     texts = frame.select(cs.by_dtype(pl.String, pl.Categorical, pl.Enum).cast(pl.String))
     frame = frame.with_columns(map(_guard, texts))
     frame.columns = _guard(pl.Series(frame.columns, dtype=pl.String)).to_list()

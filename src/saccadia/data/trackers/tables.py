@@ -2,119 +2,224 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 import polars as pl
 
 from saccadia.arrays import Point
-from saccadia.data.cells import Cells
-from saccadia.data.document import Document
-from saccadia.data.trackers.export import ROLES, Export
-from saccadia.data.trackers.formats import FORMATS, OTHER, SMI_EVENTS, Format
+from saccadia.data.cells import MISSING, Cells
+from saccadia.data.document import Document, plain
+from saccadia.data.runs import run_starts
+from saccadia.data.trackers.columns import FIXATION_KINDS, Found, find_columns, recognise
+from saccadia.data.trackers.doubts import refuse_samples
+from saccadia.data.trackers.export import (
+    IMAGE_FILE,
+    KEPT,
+    ROLES,
+    Export,
+    Request,
+    named_messages,
+    some_of,
+)
+from saccadia.data.trackers.formats import SMI_EVENTS
+from saccadia.data.trackers.units import MS_PER_UNIT, likely_unit, stated_unit
 from saccadia.errors import InputError
 
-MS_PER_UNIT = {"s": 1e3, "ms": 1.0, "us": 1e-3, "ns": 1e-6}
-
-_SMI_STIMULUS = re.compile(
-    r"UserEvent\W+\d+\W+\d+\W+(\d+)\W+Message: *(.+?\.(?:jpe?g|png|bmp|gif|tiff?|avi|wmv|mp4))\b",
-    re.IGNORECASE,
-)
+_NAMES = ("subject", "recording", "trial", "image", "eye")
+_PLACEMENT = ("left", "top", "width", "height", "media_width", "media_height")
+_SMI_MESSAGE = re.compile(r'UserEvent\W+(\d+)\W+\d+\W+(\d+)\W+Message: *(.*?)[\s",;|]*$', re.M)
 
 
-def read_table(document: Document, columns: Mapping[str, str], duration_unit: str | None) -> Export:
-    """The first of `FORMATS` whose columns the file has. `columns` replace the format's own."""
-    chosen = {role: (name,) for role, name in columns.items()}
-    form = _recognise(document, {"x", "y"} <= chosen.keys())
-    cells = document.cells(
-        {**form.columns, **chosen},
-        (*form.required, *chosen),
-        "check the names given with --column",
-        mixed=form is SMI_EVENTS,
-    )
-    names = [role for role in ROLES if role in cells and ROLES[role] == pl.String]
-    rows = _fixation_values(cells, form).with_columns(map(cells.text, names))
-    if "duration_ms" in cells:
-        stated = re.search(r"[\[(]([mnuµμ]?s)[])]", cells.titles["duration_ms"].lower())
-        unit = duration_unit or (re.sub("[µμ]", "u", stated[1]) if stated else form.duration_unit)
-        rows = rows.with_columns(pl.col("duration_ms") * MS_PER_UNIT[unit])
+def read_table(document: Document, request: Request) -> list[Export]:
+    """A table's fixations: one export, or one for each snapshot that they are mapped onto."""
+    forms = recognise(document, request)
+    return [_export(document, find_columns(document, form, request), request) for form in forms]
 
-    facts = _preamble(document, cells)
+
+def _export(document: Document, found: Found, request: Request) -> Export:
+    form, cells = found.form, found.cells
+    rows, units = _values(found, request)
+    rows = rows.with_columns(_names(found))
+    rows = rows.with_columns(cells.typed(name) for name in cells.titles if name.startswith(KEPT))
+    sources = {role: cells.titles[role] + units.get(role, "") for role in ROLES if role in cells}
+    if "duration" in units and "duration" not in cells:
+        sources["duration"] = f"{cells.titles['end']} less {cells.titles['onset']}"
+
+    facts = {} if form.is_own and "subject" in cells else _preamble(document, cells)
+    messages = _messages(cells, rows)
+    if form.traits.samples and form.traits.clock == "recording" and "onset" in cells:
+        rows = _with_first_samples(rows)
     if form is SMI_EVENTS:
-        rows = _smi_rows(document, cells, rows)
-    for role, keys in {"subject": ("subject", "participant"), "image": ("stimulus",)}.items():
-        if stated_name := next((facts[key] for key in keys if key in facts), None):
+        rows, messages = _smi_rows(document, cells, rows)
+    for role, name in [
+        ("subject", facts.get("subject") or facts.get("participant")),
+        ("image", form.image or facts.get("stimulus")),
+    ]:
+        if name:
             known = pl.col(role) if role in rows.columns else pl.lit(None, pl.String)
-            rows = rows.with_columns(known.fill_null(stated_name).alias(role))
-    fractions = form.fractions or facts.get("coordinate unit", "").lower().startswith("normali")
-    screen_px = _screen_px(cells, facts)
+            rows = rows.with_columns(known.fill_null(name).alias(role))
+            sources.setdefault(role, "the header")
+    if form.is_own and "kind" in cells:
+        rows = rows.filter(pl.col("order").is_not_null())
+
+    traits = form.traits
+    if request.fractions or facts.get("coordinate unit", "").lower().startswith("normali"):
+        traits = replace(traits, span=1)
+    if cells.titles.get("onset") == "onset_ms":
+        traits = replace(traits, clock="image")
+    has_times = "onset" in cells and not (rows["onset"].is_null() & rows["x"].is_not_null()).any()
     return Export(
-        form.name,
-        rows,
-        screen_px,
-        fractions=fractions,
-        on_media=form.on_media,
-        bottom_up=form.bottom_up,
-        samples=form.samples,
-        restarts=form.restarts,
+        format=form.name,
+        rows=rows,
+        traits=traits,
+        sources=sources,
+        ordered_by="number" if "order" in cells else "time" if has_times else "row",
+        is_own=form.is_own,
+        screen_px=_screen_px(cells, facts),
+        messages=_wanted(messages, found, cells),
     )
 
 
-def _recognise(document: Document, has_named_positions: bool) -> Format:
-    for form in FORMATS:
-        if document.has({role: form.columns[role] for role in form.required}):
-            return form
-    if has_named_positions:
-        return OTHER
-    for form in FORMATS:  # positions alone, so that the message can name what else is needed
-        if document.has({axis: form.columns[axis] for axis in "xy"}):
-            lacking = [form.columns[role][0] for role in form.required[2:]]
-            raise InputError(
-                f"{document.path} looks like {form.name}, whose fixations also need the columns "
-                f"{', '.join(lacking)}; export those too"
-            )
-    raise InputError(
-        f"{document.path} is not an export of fixations that is recognised; for any other table, "
-        "name its columns like --column x=GazeX --column y=GazeY"
-    )
+def _names(found: Found) -> list[pl.Series]:
+    cells, is_own = found.cells, found.form.is_own
+    names = {}
+    for role in filter(cells.__contains__, _NAMES):
+        text = cells.names(role) if is_own and role in ("image", "subject") else cells.text(role)
+        if not is_own and role != "subject":
+            text = text.replace(MISSING[:2], None)
+        if text.null_count() < len(text):
+            names[role] = text
+    if is_own and "trial" in names and names["trial"].has_nulls():
+        rows = pl.DataFrame(names)
+        others = pl.col("trial").is_not_null().any().over(pl.lit(0), *names.keys() - {"trial"})
+        lacks = rows.select(pl.col("trial").is_null() & others).to_series()
+        cells.refuse(lacks, "fill it in for every row", "trial")
+    if found.occasions:
+        joined = pl.concat_str(found.occasions, separator="\t", ignore_nulls=True)
+        names["recording"] = cells.frame.select(recording=joined).to_series()
+    return list(names.values())
 
 
-def _fixation_values(cells: Cells, form: Format) -> pl.DataFrame:
-    """Order, position and duration; all null in the rows that are not fixations."""
+def _values(found: Found, request: Request) -> tuple[pl.DataFrame, dict[str, str]]:
+    """The numbers, with times in ms and no `order` in a row that is no fixation; and the units."""
+    form, cells = found.form, found.cells
     is_fixation = pl.lit(True)
     if "kind" in cells:
-        is_fixation = pl.col("kind").str.contains("(?i)^(fixation|visual intake)")
+        is_fixation = pl.col("kind").str.contains(FIXATION_KINDS)
     if "valid" in cells:
-        is_fixation = ~pl.col("valid").str.contains(r"(?i)^(0[.,]?0*|false)$")
-    roles = [role for role in ROLES if role in cells and ROLES[role] == pl.Float64]
-    values = cells.only(is_fixation, roles).numbers(*roles)
-    if "order" not in cells:
-        fixations = cells.frame.select(order=pl.when(is_fixation).then(pl.int_range(pl.len())))
-        return values.hstack(fixations)
-    unordered = values["order"].is_null() & values["x"].is_not_null()
-    cells.refuse(unordered, "a fixation needs its place in the order", "order")
-    return values
+        is_fixation = pl.col("valid").fill_null("1").str.contains(r"(?i)^(1([.,]0*)?|true)$")
+    of_fixations = [role for role in ("order", "x", "y", "duration", "end") if role in cells]
+    if "kind" in cells or "valid" in cells:
+        cells = cells.only(is_fixation, of_fixations + ["onset"] * (form is SMI_EVENTS))
+    rows = cells.numbers(*of_fixations, *filter(cells.__contains__, ("onset", *_PLACEMENT)))
+
+    is_placed = rows["x"].is_not_null() | rows["y"].is_not_null()
+    if "order" in cells:
+        order = rows["order"]
+        faulty = order.is_null() & is_placed
+        if plain(cells.titles["order"]) == "index":
+            faulty |= (order != order.round()) | (order.abs() > 2**53)
+        cells.refuse(faulty, "give the fixation's number in its scanpath", "order")
+    else:
+        by_time = "onset" in cells and not (rows["onset"].is_null() & is_placed).any()
+        place = pl.lit(rows["onset"]) if by_time else pl.int_range(pl.len()).cast(pl.Float64)
+        rows = rows.hstack(cells.frame.select(order=pl.when(is_fixation).then(place)))
+
+    stated = {role: stated_unit(cells.titles.get(role, "")) for role in ("duration", "onset")}
+    if form.is_own:
+        fixations = rows.filter(rows["order"].is_not_null()) if "kind" in cells else rows
+        refuse_samples(cells, fixations, MS_PER_UNIT.get(stated["onset"] or ""))
+    return _in_ms(rows, found, request.duration_unit or stated["duration"], stated["onset"])
+
+
+def _in_ms(
+    rows: pl.DataFrame, found: Found, duration_unit: str | None, onset_unit: str | None
+) -> tuple[pl.DataFrame, dict[str, str]]:
+    units = {}
+    onset_unit = onset_unit or found.form.onset_unit
+    if "duration" not in rows.columns and {"onset", "end"} <= set(rows.columns):
+        rows = rows.with_columns(duration=pl.col("end") - pl.col("onset"))
+        duration_unit = onset_unit = duration_unit or onset_unit or likely_unit(rows["duration"])
+    if "duration" in rows.columns:
+        unit = duration_unit or found.form.duration_unit or likely_unit(rows["duration"])
+        units["duration"] = unit or "ms"
+    if "onset" in rows.columns and not onset_unit:
+        fixations = rows.select("order", "onset").drop_nulls()
+        steps = fixations["onset"].gather(run_starts(fixations, ["order"])).diff().abs()
+        onset_unit = likely_unit(steps) or units.get("duration")
+    if "onset" in rows.columns:
+        units["onset"] = onset_unit or "ms"
+    scaled = [(pl.col(role) * MS_PER_UNIT[u]).round(6) for role, u in units.items() if u != "ms"]
+    return rows.with_columns(scaled), {role: f" in {unit}" for role, unit in units.items()}
+
+
+def _with_first_samples(rows: pl.DataFrame) -> pl.DataFrame:
+    """`shown`: the time of the first sample of each showing of an image."""
+    names = [name for name in _NAMES[:4] if name in rows.columns]
+    is_on = pl.col("image").is_not_null() if "image" in names else pl.lit(True)
+    counts = is_on | pl.col("order").is_not_null()  # other rows may be events that lack the image
+    run = pl.when(counts).then(pl.struct(pl.lit(0), *names)).forward_fill().rle_id()
+    return rows.with_columns(run=run).with_columns(
+        shown=pl.when(is_on).then(pl.col("onset").filter(is_on).min().over("run"))
+    )
+
+
+def _messages(cells: Cells, rows: pl.DataFrame) -> pl.DataFrame | None:
+    """Each event by its name and, as a second row, by its value."""
+    if "message" not in cells or "onset" not in cells:
+        return None
+    marks = rows.select(name for name in (*_NAMES[:3], "onset") if name in rows.columns)
+    texts = [cells.frame[name] for name in ("message", "message_value") if name in cells]
+    return pl.concat(marks.with_columns(message=text) for text in texts).drop_nulls("message")
+
+
+def _wanted(messages: pl.DataFrame | None, found: Found, cells: Cells) -> pl.DataFrame | None:
+    if not found.messages:
+        return None
+    named = None if messages is None else named_messages(messages, found.messages)
+    for name in found.messages:
+        if named is None or name not in named["name"]:
+            known = [] if messages is None else messages["message"].unique(maintain_order=True)
+            others = f"; its messages are {some_of(list(known))}" if len(known) else ""
+            raise InputError(
+                f"{cells.path} has no column or message named {name!r}; "
+                f"its columns are {some_of(found.titles, 60)}{others}"
+            )
+    return named
 
 
 def _preamble(document: Document, cells: Cells) -> dict[str, str]:
     """The lines like `Subject: P106` above the table."""
-    above = document.pages[0][:20_000].partition(cells.titles["x"])[0]
+    above = document.pages[0][:20_000].decode(errors="ignore").partition(cells.titles["x"])[0]
     pairs = re.findall(r'^[#"\s]*(\w[\w ]*):[\s,;"]*?(\w.*?)[,;"\t ]*$', above, re.MULTILINE)
-    return {key.lower(): value for key, value in pairs}
+    facts = {key.lower(): value for key, value in pairs}
+    names = {key: [facts[key]] for key in ("subject", "participant", "stimulus") if key in facts}
+    stated = replace(cells, frame=pl.DataFrame(names), titles={key: key for key in names})
+    return facts | {key: stated.text(key)[0] for key in names}
 
 
 def _screen_px(cells: Cells, facts: Mapping[str, str]) -> Point | None:
-    if "width" in cells and "height" in cells:
-        sizes = cells.numbers("width", "height").drop_nulls().unique()
-        return (sizes["width"][0], sizes["height"][0]) if len(sizes) == 1 else None
+    if "screen_width" in cells and "screen_height" in cells:
+        sizes = cells.numbers("screen_width", "screen_height").drop_nulls().unique()
+        return sizes.row(0) if len(sizes) == 1 else None
     stated = re.match(r"(\d+) *x *(\d+)", facts.get("screen resolution", ""), re.IGNORECASE)
     return (int(stated[1]), int(stated[2])) if stated else None
 
 
-def _smi_rows(document: Document, cells: Cells, rows: pl.DataFrame) -> pl.DataFrame:
+def _smi_rows(
+    document: Document, cells: Cells, rows: pl.DataFrame
+) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The eye is the event's last letter, and a message that names a file announces a stimulus."""
     rows = rows.with_columns(eye=cells.frame["kind"].str.extract(r"(?i)^fixation (\w)"))
-    shown = sorted((float(time), name) for time, name in _SMI_STIMULUS.findall(document.pages[0]))
-    if shown and "image" not in cells:
-        times, images = map(pl.Series, zip(*shown, strict=True))
-        latest = times.search_sorted(rows["order"].fill_null(0), side="right").cast(pl.Int64) - 1
-        rows = rows.with_columns(image=images.gather(latest.clip(0)))
-    return rows.filter(pl.col("order").is_not_null())
+    found = _SMI_MESSAGE.findall(document.pages[0].decode())
+    texts = pl.DataFrame(found, dict.fromkeys(("trial", "onset", "message"), str), orient="row")
+    messages = texts.with_columns(pl.col("onset").cast(pl.Float64) * MS_PER_UNIT["us"]).sort(
+        "onset"
+    )
+    shown = messages.filter(pl.col("message").str.contains(IMAGE_FILE))
+    if len(shown) and "image" not in cells:
+        names = replace(cells, frame=shown, titles={"message": "a message"}).text("message")
+        onsets = rows["onset"].fill_null(0)
+        latest = (shown["onset"].search_sorted(onsets, side="right").cast(pl.Int64) - 1).clip(0)
+        rows = rows.with_columns(image=names.gather(latest), shown=shown["onset"].gather(latest))
+    return rows.filter(pl.col("order").is_not_null()), messages
