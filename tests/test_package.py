@@ -17,7 +17,7 @@ LAYERS = "vision", "metrics", "data", "models", "analysis", "display", "workflow
 PUBLIC = {
     *("InputError", "InputWarning", "LinearImage", "Model", "Scanpath", "Screen", "Viewing"),
     *("camera_ppd", "check_model", "evaluate", "foveate", "load_model", "read_image"),
-    "site_entropy_rate",
+    *("crop_box", "site_entropy_rate", "video_heatmaps"),
     *LAYERS[:-1],
 }
 

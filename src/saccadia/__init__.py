@@ -18,11 +18,13 @@ _MODULE_OF = {
     "Viewing": "models",
     "camera_ppd": "geometry",
     "check_model": "models.checking",
+    "crop_box": "analysis.cropping",
     "evaluate": "workflows.evaluate",
     "foveate": "vision.foveation",
     "load_model": "models",
     "read_image": "images",
     "site_entropy_rate": "vision.entropy_rate",
+    "video_heatmaps": "analysis.video.heatmaps",
 }
 _PACKAGES = ("analysis", "data", "display", "metrics", "models", "vision", "workflows")
 
@@ -35,6 +37,8 @@ if TYPE_CHECKING:
     from saccadia import models as models
     from saccadia import vision as vision
     from saccadia import workflows as workflows
+    from saccadia.analysis.cropping import crop_box as crop_box
+    from saccadia.analysis.video.heatmaps import video_heatmaps as video_heatmaps
     from saccadia.errors import InputError as InputError
     from saccadia.errors import InputWarning as InputWarning
     from saccadia.geometry import Screen as Screen

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -27,6 +27,7 @@ from saccadia.files import FilePath
 from saccadia.geometry import resolve_ppd
 
 __all__ = [
+    "IMAGE_SUFFIXES",
     "VAN_HATEREN_SUFFIXES",
     "ImageLike",
     "LinearImage",
@@ -34,6 +35,7 @@ __all__ = [
     "as_pixels",
     "decode_srgb",
     "encode_srgb",
+    "files_under",
     "find_images",
     "has_alpha",
     "is_ppd_assumed",
@@ -107,7 +109,7 @@ def find_images(paths: FilePath | Iterable[FilePath]) -> dict[str, Path]:
     """
     found: dict[str, Path] = {}
     for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
-        files = sorted(_images_under(path)) if path.is_dir() else [path]
+        files = sorted(files_under(path)) if path.is_dir() else [path]
         if not files:
             raise InputError(f"{path} holds no images")
         for file in files:
@@ -177,8 +179,8 @@ def to_picture(
     return picture.resize(size, Image.Resampling.BICUBIC, (0, 0, width / across, height / down))
 
 
-def _images_under(folder: Path) -> list[Path]:
-    """Files with an image's suffix, through links and leaving out what is hidden.
+def files_under(folder: Path, suffixes: Collection[str] = IMAGE_SUFFIXES) -> list[Path]:
+    """Files with one of `suffixes`, through links and leaving out what is hidden.
 
     A folder that cannot be listed, or a link to nothing, is kept: reading it will say why.
     """
@@ -199,13 +201,13 @@ def _images_under(folder: Path) -> list[Path]:
             links = (Path(parent, name) for name in folders if Path(parent, name).is_symlink())
             roots += (link for link in links if not Path(place).is_relative_to(link.resolve()))
             files = (Path(parent, name) for name in names if not name.startswith("."))
-            found += filter(_may_hold_images, files)
+            found += (file for file in files if file.suffix.lower() in suffixes or _is_lost(file))
     return found
 
 
-def _may_hold_images(file: Path) -> bool:
-    is_lost_folder = not file.suffix and not os.path.exists(file)  # noqa: PTH110
-    return is_lost_folder or file.suffix.lower() in IMAGE_SUFFIXES
+def _is_lost(file: Path) -> bool:
+    """Whether it may be a link to a folder that is gone."""
+    return not file.suffix and not os.path.exists(file)  # noqa: PTH110
 
 
 def _byte_converter(pixels: Pixels) -> Callable[[Array], Array]:

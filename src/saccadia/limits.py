@@ -43,10 +43,15 @@ MAX_CORNERS = 1_000
 # Animations and compressed files
 MAX_FRAMES = 500
 MAX_FRAME_SIDE_PX = 4_096
-MAX_ENCODED_SIDE_PX = {"jpeg": 65_500, "webp": 16_383}
+MAX_ENCODED_SIDE_PX = {"jpeg": 65_500, "webp": 16_383, "avif": 16_384}
 
 # Web pages, and the local page that takes designs
 MAX_LOADING_S = 30  # for each step of drawing a page
 MAX_UPLOAD_BYTES = 200_000_000  # in one drop
 MAX_UPLOAD_FILES = 2_000
 MAX_SERVED_VERSIONS = 12
+
+# Clips
+MAX_CLIP_SIDE_PX = 8_192
+MAX_CLIP_SECONDS = 86_400
+MAX_REPORT_CLIP_SECONDS = 600  # of all the clips in one report, which holds them

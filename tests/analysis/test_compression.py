@@ -21,7 +21,7 @@ def test_the_covered_cells_keep_every_pixel_at_any_scale(ppd):
     assert seen[120:, 840:].std() < 0.5 * image.std()
 
 
-@pytest.mark.parametrize("kind", ["jpeg", "webp"])
+@pytest.mark.parametrize("kind", ["jpeg", "webp", "avif"])
 def test_less_coverage_saves_more(photo, kind):
     wide, narrow = (compress(photo, model=CENTER, format=kind, coverage=c) for c in (0.8, 0.3))
     assert 0 < wide.saving < narrow.saving < 1
@@ -36,10 +36,11 @@ def test_the_result_is_never_larger_than_plain():
     assert compress(sign, model=CENTER, coverage=0.1).content == encode(sign, "jpeg", 80)
 
 
-def test_webp_keeps_transparency(photo):
+@pytest.mark.parametrize("kind", ["webp", "avif"])
+def test_transparency_is_kept(photo, kind):
     clear = np.dstack([photo[:60, :80], np.zeros((60, 80), np.uint8)])
     clear[:, :40, 3] = 255
-    content = compress(clear, model=CENTER, format="webp").content
+    content = compress(clear, model=CENTER, format=kind).content
     assert np.asarray(Image.open(BytesIO(content)))[30, [10, 70], 3].tolist() == [255, 0]
 
 

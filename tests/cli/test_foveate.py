@@ -10,7 +10,8 @@ from PIL import Image
 
 import saccadia as sc
 from saccadia.cli.commands import compress, foveate
-from saccadia.workflows.foveate import compress_file, foveate_file, write_quality_map
+from saccadia.workflows.compress import compress_file
+from saccadia.workflows.foveate import foveate_file, write_quality_map
 
 
 @pytest.fixture(autouse=True)

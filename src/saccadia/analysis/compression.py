@@ -48,7 +48,8 @@ def compress(
 ) -> Compressed:
     """Foveate around the places that hold `coverage` of the predicted fixations, and encode.
 
-    `format` is "jpeg" or "webp". Where foveating saves nothing, the content is the plain encoding.
+    `format` is "jpeg", "webp" or "avif". Where foveating saves nothing, the content is the plain
+    encoding.
     """
     check_number("coverage", coverage, 0, 1, above=True)
     pixels = as_pixels(image)
@@ -93,26 +94,31 @@ def qp_offsets(
     >>> qp_offsets(np.array([[0.8, 0.2, 0.0]]), (48, 20)).tolist()
     [[0, 4, 14], [0, 4, 14]]
     """
-    check_count("block_px", block_px)
     check_number("per_halving", per_halving, 0, above=True)
-    density = heat
-    for side in size:  # the mean over each block's columns, then over its rows
-        spread = Lattice.of(density, (side, len(density))).pixel_mass(density)
-        starts = np.arange(0, side, block_px)
-        density = (np.add.reduceat(spread, starts, axis=1) / np.diff(starts, append=side)).T
+    density = block_density(heat, size, check_count("block_px", block_px))
     halvings = -np.log2(np.maximum(density / density.max(), 1e-30))
     steps = np.minimum(np.rint(per_halving * halvings / QP_OFFSETS.step), len(QP_OFFSETS) - 1)
     offsets: Array = QP_OFFSETS.step * steps.astype(int)
     return offsets
 
 
+def block_density(heat: Array, size: Size, block_px: int) -> Array:
+    """(rows, columns): a heatmap grid's mass per pixel in each block of a frame of `size`."""
+    density = heat
+    for side in size:  # the mean over each block's columns, then over its rows
+        spread = Lattice.of(density, (side, len(density))).pixel_mass(density)
+        starts = np.arange(0, side, block_px)
+        density = (np.add.reduceat(spread, starts, axis=1) / np.diff(starts, append=side)).T
+    return density
+
+
 def encode(pixels: Pixels, format: str, quality: int) -> bytes:
-    """An image as the bytes of a JPEG, over white, or of a WebP, which keeps transparency."""
+    """An image as the bytes of a JPEG, over white, or of a WebP or AVIF, with transparency."""
     limit = MAX_ENCODED_SIDE_PX[check_choice("format", format, MAX_ENCODED_SIDE_PX)]
     check_count("quality", quality, 1, 100)
     if max(size_of(pixels)) > limit:
         raise InputError(f"{format} holds at most {limit:,} pixels a side; crop or scale the image")
     file = BytesIO()
-    picture = to_picture(pixels, keep_alpha=format == "webp")
+    picture = to_picture(pixels, keep_alpha=format != "jpeg")
     picture.save(file, format, quality=quality, optimize=True)
     return file.getvalue()

@@ -1,0 +1,1 @@
+"""Attention over time: heatmaps for clips, and the offsets, crops and scores made from them."""

@@ -1,0 +1,127 @@
+"""Scoring a clip's heatmaps against where people were looking in each frame."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import tee
+from typing import Any
+
+import numpy as np
+
+from saccadia import metrics
+from saccadia.analysis.scoring.image import CENTRE_BIAS, HUMAN
+from saccadia.analysis.video.heatmaps import attend
+from saccadia.analysis.video.sources import Frame
+from saccadia.analysis.video.watching import CELLS, on_frame, still_heatmap, watch
+from saccadia.arrays import Array, Size
+from saccadia.lattice import Lattice
+from saccadia.metrics.density import reflected_gaussians
+from saccadia.metrics.maps import auc_and_nss_at
+from saccadia.models import Model
+
+FRAME_BY_FRAME = "{}, frame by frame"
+
+
+@dataclass(frozen=True, eq=False)
+class Gaze:
+    """Each viewer's (n, 4) fixations on a clip, in order: x, y, and start and end in seconds."""
+
+    viewers: list[Array]
+
+    def at(self, time_s: float, size: Size) -> Array:
+        """(n, 2): where the viewers are who are then fixating a frame of `size`.
+
+        Where a viewer's fixations overlap, the later one counts.
+        """
+        begun = (own[: own[:, 2].searchsorted(time_s, "right")][-1:] for own in self.viewers)
+        rows = np.concatenate([np.empty((0, 4)), *begun])
+        points: Array = rows[time_s < rows[:, 3], :2]
+        on_screen: Array = points[((points >= 0) & (points < size)).all(axis=1)]
+        return on_screen
+
+    def during(self, frame: Frame) -> Array:
+        """`at` the middle of a frame's time."""
+        return self.at(frame.time_s + frame.duration_s / 2, frame.size)
+
+
+def score_clip(
+    frames: Iterable[Frame],
+    gaze: Gaze,
+    models: Mapping[str, Model],
+    centre_bias: Array,
+    *,
+    ppd: float | None = None,
+    blur_deg: float = 1.0,
+    share: float = 1.0,
+) -> dict[str, Any]:
+    """The mean scores over frames, as `score_image` gives them, of the `maps` table.
+
+    Each model is also scored frame by frame. A random `share` of the frames is scored.
+    """
+    streams = [
+        attend(watch(copy, model, ppd))
+        for copy, model in zip(_in_step(frames, len(models)), models.values(), strict=True)
+    ]
+    rng = np.random.default_rng(0)
+    rows: dict[str, list[dict[str, float]]] = defaultdict(list)
+    for moments in zip(*streams, strict=True):
+        frame, ppd = moments[0].frame, moments[0].ppd
+        if rng.random() >= share or not len(points := gaze.during(frame)):
+            continue
+        case = _Case(points, frame.size, blur_deg * ppd, centre_bias)
+        for (label, model), moment in zip(models.items(), moments, strict=True):
+            still = on_frame(still_heatmap(model, frame, ppd), frame)
+            rows[label].append(case.scores(moment.grid))
+            rows[FRAME_BY_FRAME.format(label)].append(case.scores(still))
+        rows[CENTRE_BIAS].append(case.scores(centre_bias))
+        if len(points) > 1:
+            rows[HUMAN].append(case.among_people())
+    return {label: _means(some) for label, some in rows.items()}
+
+
+def each_density(points: Array, size: Size, sigma_px: float, shape: tuple[int, ...]) -> Array:
+    """(n, rows, columns): a Gaussian on each point, which sums to 1."""
+    across = reflected_gaussians(points[:, 0] / size[0], sigma_px / size[0], shape[1])
+    down = reflected_gaussians(points[:, 1] / size[1], sigma_px / size[1], shape[0])
+    densities: Array = down[:, :, None] * across[:, None, :]
+    return densities
+
+
+@dataclass(frozen=True)
+class _Case:
+    """The viewers' positions in one frame."""
+
+    points: Array
+    size: Size
+    sigma_px: float
+    centre_bias: Array
+
+    def scores(self, grid: Array) -> dict[str, float]:
+        points, size = self.points, self.size
+        human = metrics.fixation_density(
+            points, size=size, sigma_px=self.sigma_px, shape=(grid.shape[0], grid.shape[1])
+        )
+        return {
+            "auc": metrics.auc(grid, points, size=size),
+            "nss": metrics.nss(grid, points, size=size),
+            "cc": metrics.cc(grid, human),
+        }
+
+    def among_people(self) -> dict[str, float]:
+        """Each viewer by all the others; for `cc`, every other viewer against the rest."""
+        shape = Lattice.spaced(self.size, max(self.size) / CELLS).shape
+        each = each_density(self.points, self.size, self.sigma_px, shape)
+        prior = Lattice.of(self.centre_bias, shape[::-1]).pixel_mass(self.centre_bias)
+        everyone = each.sum(axis=0) + prior  # which counts as one viewer
+        pairs = zip(each, self.points.tolist(), strict=True)
+        auc, nss = np.mean([auc_and_nss_at(everyone - own, *at, self.size) for own, at in pairs], 0)
+        return {"auc": auc, "nss": nss, "cc": metrics.cc(each[::2].sum(0), each[1::2].sum(0))}
+
+
+def _in_step(frames: Iterable[Frame], count: int) -> tuple[Iterable[Frame], ...]:
+    return (frames,) if count == 1 else tee(frames, count)
+
+
+def _means(rows: list[dict[str, float]]) -> dict[str, Any]:
+    scores = {f"maps_{name}": float(np.mean([row[name] for row in rows])) for name in rows[0]}
+    return {"scores": scores, "undefined": {}, "histograms": {}}
