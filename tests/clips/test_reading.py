@@ -156,7 +156,7 @@ def test_a_folder_stands_for_its_clips_only_if_it_has_no_images(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     given = [tmp_path / name for name in ("clips", "both", "b.webm")]
-    assert split_clips(given) == ([given[1]], [tmp_path / "clips/a.mp4", given[2]])
+    assert split_clips(map(str, given)) == ([str(given[1])], [tmp_path / "clips/a.mp4", given[2]])
 
 
 def test_without_pyav_files_get_a_message_and_frames_still_work():

@@ -11,6 +11,7 @@ from saccadia.progress import describe
 
 if TYPE_CHECKING:
     from saccadia.models import Model
+    from saccadia.workflows.simulate import Simulation
 
 Codec = Annotated[str, Option(help="A clip's format: h264, hevc or av1.")]
 Preset = Annotated[
@@ -50,36 +51,32 @@ def simulate(
     model: "Model",
     clips: list[Path],
     out: Path,
+    simulation: "Simulation",
     *,
-    ppd: float | None,
-    screen: str | None,
-    fov_deg: float | None,
     pictures: bool,
     overwrite: bool,
-) -> None:
-    """Write each clip's overlay and table, going on past those that fail."""
+) -> int:
+    """Write each clip's overlay and table, and return how many clips failed."""
     from saccadia.images import find_images
-    from saccadia.workflows.clips.overlay import simulate_clip
 
     failed = 0
-    for name, path in find_images(clips).items():
+    for name, path in (find_images(clips) if clips else {}).items():
+        from saccadia.workflows.clips.overlay import simulate_clip
+
         try:
             written = simulate_clip(
                 model,
                 path,
                 out,
-                ppd,
-                screen=screen,
-                fov_deg=fov_deg,
+                simulation.ppd,
+                screen=simulation.screen,
+                fov_deg=simulation.fov_deg,
                 name=name,
                 pictures=pictures,
                 overwrite=overwrite,
             )
             print(f"Wrote {' and '.join(map(str, written))}.")
         except (InputError, OSError) as error:
-            if len(clips) == 1:
-                raise
             logging.getLogger(__name__).warning("Failed %s: %s", name, describe(error))
             failed += 1
-    if failed:
-        raise InputError(f"{failed:,} of the clips failed, as named above")
+    return failed

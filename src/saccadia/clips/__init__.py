@@ -41,10 +41,11 @@ def holds_clips(dataset: object) -> bool:
     return bool(clips_under(stimuli)) and not files_under(stimuli)
 
 
-def split_clips(paths: Iterable[Path]) -> tuple[list[Path], list[Path]]:
-    """The `paths` that are not clips, and the clips. A folder that holds images stands for them."""
+def split_clips(sources: Iterable[str]) -> tuple[list[str], list[Path]]:
+    """The `sources` that are not clips, and the clips. A folder with images stands for those."""
     others, clips = [], []
-    for path in paths:
+    for source in sources:
+        path = Path(source)
         inside = clips_under(path) if path.is_dir() else [path] * is_clip(path)
         if inside and path.is_dir() and files_under(path):
             logging.getLogger(__name__).info(
@@ -52,7 +53,7 @@ def split_clips(paths: Iterable[Path]) -> tuple[list[Path], list[Path]]:
             )
             inside = []
         clips += inside
-        others += [] if inside else [path]
+        others += [] if inside else [source]
     return others, clips
 
 

@@ -1,13 +1,14 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
-from saccadia.cli import options
+from saccadia.cli import clips, options
 from saccadia.errors import InputError
 
 
 def command(
+    context: Context,
     images: options.Designs,
     out: options.OutFolder = Path("out"),
     model: options.ModelName = None,
@@ -39,15 +40,21 @@ def command(
     timeout: options.Timeout = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Simulate viewers on images: fixations and pictures.
+    """Simulate viewers: fixations and pictures for images, heatmaps over time for clips.
 
     Run the same command again to resume. `saccadia models NAME` lists what --set can change.
     """
+    from saccadia.clips import split_clips
     from saccadia.designs.sources import as_document
     from saccadia.geometry import Screen
     from saccadia.workflows.simulate import TABLE, Simulation, simulate_files
 
-    is_paper = width or all(map(as_document, images))
+    images, videos = split_clips(images)
+    if not images:
+        clips.allow(
+            context, "pictures", "screen", "screen_px", "screen_cm", "distance_cm", "fov_deg"
+        )
+    is_paper = width or (images and all(map(as_document, images)))
     if (screen_px, screen_cm, None if is_paper else distance_cm) != (None, None, None):
         if screen_px is None or screen_cm is None or distance_cm is None or ppd is not None:
             raise InputError("give --screen-px, --screen-cm and --distance-cm together, or --ppd")
@@ -66,18 +73,23 @@ def command(
         width=width,
         distance_cm=distance_cm,
     )
-    batch = simulate_files(
-        options.chosen_model(model, settings),
-        images,
-        out,
-        simulation,
-        pictures=pictures,
-        workers=workers,
-        scheduler=scheduler,
-        timeout_s=timeout,
-        overwrite=overwrite,
-    )
-    if batch.done:
-        drawn = f" and {2 * len(batch.done):,} pictures beside it" if pictures else ""
-        print(f"Wrote {out / TABLE}{drawn}.")
-    batch.raise_failures()
+    chosen = options.chosen_model(model, settings)
+    failed = clips.simulate(chosen, videos, out, simulation, pictures=pictures, overwrite=overwrite)
+    if images:
+        batch = simulate_files(
+            chosen,
+            images,
+            out,
+            simulation,
+            pictures=pictures,
+            workers=workers,
+            scheduler=scheduler,
+            timeout_s=timeout,
+            overwrite=overwrite,
+        )
+        if batch.done:
+            drawn = f" and {2 * len(batch.done):,} pictures beside it" if pictures else ""
+            print(f"Wrote {out / TABLE}{drawn}.")
+        batch.raise_failures()
+    if failed:
+        raise InputError(f"{failed:,} of the clips failed, as named above")
