@@ -41,6 +41,11 @@ def test_the_blocks_hold_all_the_ink_however_the_page_is_turned_or_cut(file, ext
     assert design.pixels.min() == 255
 
 
+def test_sideways_text_is_one_block(file):
+    file.write_bytes(pdf("BT /F 20 Tf 0 1 -1 0 50 100 Tm (Sideways words) Tj ET"))
+    assert [element.text for element in draw_pdf(file, 1).elements] == ["Sideways words"]
+
+
 def test_faults_are_named(file, monkeypatch):
     for content, page, cause in (
         (pdf(POSTER), 2, "has no page 2"),

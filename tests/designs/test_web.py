@@ -70,6 +70,20 @@ def test_a_long_page_is_whole_with_what_appears_on_scrolling(draw):
     assert design.elements[0].box == (0, 9000, 300, 100)
 
 
+def test_a_page_is_photographed_as_it_was_surveyed(draw):
+    script = """<script>
+    art.getContext("2d").fillRect(0, 0, 99, 99);
+    let step = 0;
+    const fade = () => (late.style.opacity = ++step / 20) < 1 && setTimeout(fade, 20);
+    fade();
+    onload = () => setTimeout(() => (onresize = () => document.body.remove()), 100);
+    </script>"""
+    late = f'<p id="late" {at(0, 2000, 99, 99, "background:#000")}></p>'
+    warning = f"<noscript><p {at(200, 0, 99, 99, 'background:#000')}></p></noscript>"
+    design = draw(html(f'<canvas id="art"></canvas>{late}{warning}{script}'), screen="phone")
+    assert design.pixels[[50, 2050, 50], [50, 50, 250], 0].tolist() == [0, 0, 255]
+
+
 def test_a_panel_that_scrolls_inside_the_page_is_let_out(draw):
     panel = '<main style="height:100vh;overflow:auto"><div style="height:2000px">Hello</div></main>'
     assert size_of(draw(html(panel)).pixels) == (1440, 2000)

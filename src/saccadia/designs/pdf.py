@@ -116,12 +116,15 @@ class _Block:
 
 def _text_elements(text: Any, box_of: Callable[..., Box]) -> list[Element]:
     """Blocks of text. The tallest type is the headline, and other tall type makes headings."""
+    from pypdfium2.raw import FPDFText_GetCharAngle
+
     blocks: list[_Block] = []
     for index in range(min(text.count_chars(), _MOST_CHARACTERS)):
         character = text.get_text_range(index, 1)
         left, bottom, right, top = text.get_charbox(index, loose=True)
-        if character.strip() and top > bottom:
-            block = _Block(character, top - bottom, left, bottom, right, top)
+        is_sideways = abs(math.sin(FPDFText_GetCharAngle(text, index))) > 0.7
+        if character.strip() and (height := right - left if is_sideways else top - bottom) > 0:
+            block = _Block(character, height, left, bottom, right, top)
             if not (blocks and blocks[-1].takes(block)):
                 blocks.append(block)
         elif blocks:

@@ -5,11 +5,11 @@ async function settle({ mostPixels }) {
   const atMost = (ms, promise) => Promise.race([promise, pause(ms)]);
   const height = () => (document.scrollingElement ?? document.documentElement).scrollHeight;
 
-  // Until scripts have stopped building the page.
+  // Until scripts have stopped building the page and fading its parts in.
   async function rest() {
     let changed = true;
     const watcher = new MutationObserver(() => (changed = true));
-    watcher.observe(document, { childList: true, subtree: true });
+    watcher.observe(document, { childList: true, subtree: true, attributeFilter: ["style"] });
     for (let round = 0; changed && round < 15; round++) {
       changed = false;
       await pause(document.scripts.length ? 150 : 0);
@@ -34,6 +34,8 @@ async function settle({ mostPixels }) {
   }
 
   await rest();
+  for (const each of document.querySelectorAll("body *"))
+    if (getComputedStyle(each).contentVisibility === "auto") each.style.contentVisibility = "visible";
   if (height() < innerHeight + 20) unroll();
   if (height() * innerWidth > mostPixels) return;
   for (const image of document.images) image.loading = "eager";

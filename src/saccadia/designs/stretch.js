@@ -10,7 +10,7 @@ function stretch() {
   width ||= height && view ? (height * view.width) / view.height : shape.width;
   height ||= view ? (width * view.height) / view.width : shape.height;
   if (!(width > 0 && height > 0)) return null;
-  const isPrinted = /(mm|cm|in)$/.test(root.getAttribute("width"));
+  const isPrinted = /(mm|cm|in|pt)$/.test(root.getAttribute("width"));
   if (!view) root.setAttribute("viewBox", `0 0 ${width} ${height}`);
   Object.assign(root.style, { width: "100%", height: "100%", maxWidth: "none" });
   return { size: [width, height], isPrinted };

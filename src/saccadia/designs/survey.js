@@ -89,8 +89,8 @@ function survey({ selectors, isSlot }) {
     return (isHome && !/^home$/i.test(wordsOf(element))) || (isImage && !element.closest("button"));
   }
 
-  function isButton(element, [, , , down]) {
-    if (down > 120) return false;
+  function isButton(element, [, , across, down]) {
+    if (down > 120 || (across < 56 && !element.innerText?.trim())) return false; // or an icon
     if (element.matches("button, [role=button], input:is([type=submit], [type=button])")) return true;
     const isNamed = /\b(btn|button|cta)\b/i.test(`${element.id} ${element.getAttribute("class")}`);
     if (isDrawing) return isNamed;

@@ -2,6 +2,7 @@
 
 import json
 import re
+from base64 import b64decode
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -143,7 +144,7 @@ class _Visit:
         found = self._call("survey", selectors=list(selectors), isSlot=window.is_slot)
         if invalid := found["invalid"]:
             raise InputError(f"{invalid[0]!r} is not a valid CSS selector")
-        pixels = self._photograph(found["size"], is_svg)
+        pixels = self._photograph(found["size"])
         elements = tuple(
             Element(each["kind"], each["text"], tuple(each["box"]), frozenset(each["marks"]))
             for each in found["elements"]
@@ -183,18 +184,18 @@ class _Visit:
         self.tab.set_viewport_size({"width": size[0], "height": size[1]})
         return width * 2.54 / 96 if stated["isPrinted"] else None
 
-    def _photograph(self, size: Size, is_svg: bool) -> Array:
-        if is_svg:
-            return _decoded(self.tab.screenshot())
-        width, height = size
+    def _photograph(self, size: Size) -> Array:
+        """The page with its scripts stopped, for they would react to being photographed whole."""
         check_pixel_count(size)
-        strips = [
-            self.tab.screenshot(
-                full_page=True,
-                clip={"x": 0, "y": top, "width": width, "height": min(_STRIP_PX, height - top)},
-            )
-            for top in range(0, height, _STRIP_PX)
-        ]
+        session = self.tab.context.new_cdp_session(self.tab)
+        session.send("Emulation.setScriptExecutionDisabled", {"value": True})
+        session.send("Runtime.terminateExecution")  # which would hold up the rest without limit
+        strips = []
+        for top in range(0, size[1], _STRIP_PX):
+            height = min(_STRIP_PX, size[1] - top)
+            clip = {"x": 0, "y": top, "width": size[0], "height": height, "scale": 1}
+            options = {"clip": clip, "captureBeyondViewport": True, "optimizeForSpeed": True}
+            strips.append(b64decode(session.send("Page.captureScreenshot", options)["data"]))
         return np.concatenate([_decoded(strip) for strip in strips])
 
     def _note_request(self, request: "Request") -> None:
