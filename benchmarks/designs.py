@@ -228,6 +228,7 @@ class Design:
     size: tuple[int, int]
     paper: str
     ppd: float
+    screen: str | None  # on which it is shown, or None for print
 
     def image(self, change=None, *, scale=1):
         """The pixels at 1× or 2×, as designed or with one of `changes`."""
@@ -267,13 +268,13 @@ class Design:
 
 _LAPTOP, _PHONE = (SCREENS[name][0].ppd for name in ("laptop", "phone"))
 DESIGNS = {
-    "landing": Design(landing, (1440, 900), WHITE, _LAPTOP),
-    "banner": Design(banner, (300, 250), "#fff4e6", _LAPTOP),
-    "phone": Design(phone, (390, 844), "#0f131c", _PHONE),
-    "poster": Design(poster, (700, 990), "#f9e4b7", 30.0),
-    "dashboard": Design(dashboard, (1440, 900), "#f6f7f9", _LAPTOP),
-    "shop": Design(shop, (1440, 900), WHITE, _LAPTOP),
-    "newsletter": Design(newsletter, (1440, 900), "#fbfaf6", _LAPTOP),
+    "landing": Design(landing, (1440, 900), WHITE, _LAPTOP, "laptop"),
+    "banner": Design(banner, (300, 250), "#fff4e6", _LAPTOP, "laptop"),
+    "phone": Design(phone, (390, 844), "#0f131c", _PHONE, "phone"),
+    "poster": Design(poster, (700, 990), "#f9e4b7", 30.0, None),
+    "dashboard": Design(dashboard, (1440, 900), "#f6f7f9", _LAPTOP, "laptop"),
+    "shop": Design(shop, (1440, 900), WHITE, _LAPTOP, "laptop"),
+    "newsletter": Design(newsletter, (1440, 900), "#fbfaf6", _LAPTOP, "laptop"),
 }
 
 if __name__ == "__main__":

@@ -18,7 +18,8 @@ PATHS = {
 
 
 def values(within, **options):
-    estimates = measure_region(Looks.of(PATHS.items(), **options), LEFT, within=within)
+    looks = Looks.of(PATHS.items(), **options)
+    estimates = measure_region(looks, LEFT, is_early=looks.onset <= within)
     return {name: estimate.value for name, estimate in estimates.items()}
 
 
@@ -42,14 +43,27 @@ def test_without_durations_fixations_are_counted():
 
 def test_a_free_first_fixation_counts():
     found = values(1, timed=True, includes_start=False, until=200)
-    assert (found["seen"], found["first_look"], found["dwell"]) == (1, 0, 840 / 5)
+    assert (found["seen"], found["first_look"], found["dwell"]) == (
+        1,
+        0,
+        (140 + 100 + 200 + 100 + 100) / 5,
+    )
 
 
 def test_a_region_that_nobody_saw_has_no_first_look():
     looks = Looks.of(PATHS.items(), timed=True, includes_start=True)
-    estimates = measure_region(looks, Region.box("Footer", 0, 90, 100, 10), within=3000)
+    estimates = measure_region(
+        looks, Region.box("Footer", 0, 90, 100, 10), is_early=looks.onset <= 3000
+    )
     assert np.isnan(estimates["first_look"][:3]).all() and estimates["first_look"].viewers == 0
-    assert estimates["seen"].value == 0 < estimates["seen"].high
+    for measure in "share", "seen", "dwell", "revisits":
+        assert estimates[measure].value == 0 < estimates[measure].high
+
+
+def test_a_lower_screens_clock_begins_when_the_viewer_gets_there():
+    path = sc.Scanpath([5] * 6, [50, 250, 150, 260, 60, 350], [40] * 6)
+    looks = Looks.of([("s1", path)], timed=True, includes_start=False)
+    assert looks.delays(100).tolist() == [0, 0, 100, 200, 400, 0]
 
 
 def test_intervals_equal_scipys():

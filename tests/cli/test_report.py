@@ -37,7 +37,11 @@ def prose():
 def test_the_default_report_is_one_file_that_states_its_assumptions(run):
     before = set(Path().iterdir())
     outcome = run("report", "a.png", "é b.webp", "--regions", "regions.json", "--viewers", 3)
-    assert (outcome.status, outcome.out) == (0, "Wrote report.html.\n")
+    key, verdict, wrote = outcome.out.splitlines()
+    assert (outcome.status, key, wrote) == (0, "A is a.png; B is é b.webp.", "Wrote report.html.")
+    assert re.fullmatch(
+        r"@Logo .* in B .* in A: .*% against .*% \(.* points, likely .*\)\.", verdict
+    )
     assert "spans 33°" in outcome.err
     assert set(Path().iterdir()) - before == {Path("report.html"), Path(".saccadia")}
     for words in "é b.webp", "10.0 pixels per degree", "seed 0", "not the model’s own error":
@@ -54,6 +58,17 @@ def test_tables_and_their_record(run):
     record = json.loads(Path("out/numbers.csv.json").read_text())
     assert (record["seed"], record["images"]["a.png"]["ppd"]) == (2, 10)
     assert "The model has no durations" in prose()
+
+
+def test_require_fails_only_when_that_region_does_worse(run):
+    Image.fromarray(page(330, 200, (240, 120, 60, 60))).save("moved.png")
+    options = "--regions", "regions.json", "--viewers", 40, "--require", "@Logo", "--csv", "n.csv"
+    assert run("report", "moved.png", "a.png", *options).status == 0
+    assert run("report", "a.png", "é b.webp", *options).status == 0
+    outcome = run("report", "a.png", "é b.webp", "moved.png", *options)
+    sentence = "@Logo gets less attention in C than in A"
+    assert outcome.status == 3 and sentence in outcome.out and sentence in outcome.err
+    assert pl.read_csv("n-differences.csv").filter(measure="share")["verdict"][1] == "less"
 
 
 def test_changed_parameters_claim_no_accuracy(run):

@@ -18,7 +18,7 @@ from saccadia.progress import describe
 
 _UsageError: Any = typer.BadParameter.__base__  # which Typer does not export
 # Control characters in a file's name are shown, not obeyed.
-_ESCAPES = {code: f"\\x{code:02x}" for code in (*range(9), *range(11, 32), *range(127, 160))}
+ESCAPES = {code: f"\\x{code:02x}" for code in (*range(9), *range(11, 32), *range(127, 160))}
 
 
 def _group(package: ModuleType) -> typer.Typer:
@@ -59,7 +59,7 @@ class _Notices(logging.Handler):
     """Prints to whatever is standard error at the time, so notices stay above a progress bar."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        print(record.getMessage().translate(_ESCAPES), file=sys.stderr)
+        print(record.getMessage().translate(ESCAPES), file=sys.stderr)
 
 
 def application() -> typer.Typer:

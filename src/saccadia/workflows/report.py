@@ -7,6 +7,7 @@ from saccadia.data import write_csv
 from saccadia.display.report import render_report
 from saccadia.errors import InputError
 from saccadia.files import FilePath, claim, record_of, write_bytes, write_record
+from saccadia.models.identity import describe_model
 
 
 def write_report(
@@ -26,7 +27,7 @@ def write_tables(comparison: Comparison, csv: FilePath, *, overwrite: bool = Fal
         model, people = comparison.model, comparison.people
         write_record(
             record_of(measures),
-            model=model and {"name": model.name, "parameters": model.parameters},
+            model=model and {"name": model.name, **describe_model(model)},
             people=people and {"includes_start": people.includes_start, "faults": people.faults},
             seconds=comparison.seconds,
             within={comparison.units["dwell"]: comparison.within},

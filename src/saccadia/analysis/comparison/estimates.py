@@ -28,13 +28,18 @@ def t_quantile(freedom: ArrayLike) -> Array:
     return quantile
 
 
-def mean_of(values: Array, *, most: float = math.inf) -> Estimate:
-    """The mean of values from 0 to `most`, with Student's interval."""
+def mean_of(values: Array, *, step: float = 0.0, most: float = math.inf) -> Estimate:
+    """The mean of values from 0 to `most`, with Student's interval.
+
+    Viewers who all agree do not speak for everyone. So the interval leaves room for as many others
+    as Wilson's would, each differing by one `step`, such as one fixation.
+    """
     count = len(values)
     if count < 2:
         return Estimate(float(values[0]) if count else math.nan, math.nan, math.nan, count)
     mean = float(values.mean())
     margin = float(t_quantile(count - 1) * values.std(ddof=1)) / math.sqrt(count)
+    margin = max(margin, step * Z * Z / (count + Z * Z))
     return Estimate(mean, max(mean - margin, 0.0), min(mean + margin, most), count)
 
 
@@ -48,6 +53,27 @@ def proportion_of(hits: int, count: int) -> Estimate:
     margin = Z * math.sqrt(hits * (count - hits) / count + Z * Z / 4) / (count + Z * Z)
     low, high = centre - margin if hits else 0.0, centre + margin if hits < count else 1.0
     return Estimate(hits / count, low, high, count)
+
+
+def widened(estimate: Estimate, comparisons: int) -> Estimate:
+    """The interval stretched so that `comparisons` of them hold together (Bonferroni).
+
+    >>> round(widened(Estimate(9, 9 - 2.228, 9 + 2.228, 11), 25).high - 9, 1)  # exactly: 4.14
+    4.1
+    """
+    value, low, high, viewers = estimate
+    if viewers < 2:
+        return Estimate(value, math.nan, math.nan, viewers)
+    stretch = _rough_t(0.025 / comparisons, viewers - 1) / _rough_t(0.025, viewers - 1)
+    low, high = max(value - stretch * (value - low), 0.0), value + stretch * (high - value)
+    return Estimate(value, low, high, viewers)
+
+
+def _rough_t(tail: float, freedom: int) -> float:
+    """Student's quantile, from the normal one of Abramowitz and Stegun's 26.2.22."""
+    root = math.sqrt(-2 * math.log(tail))
+    z = root - (2.30753 + 0.27061 * root) / (1 + 0.99229 * root + 0.04481 * root * root)
+    return math.sqrt(freedom * math.expm1(z * z / (freedom - 0.5)))
 
 
 def difference_of(a: Estimate, b: Estimate) -> Estimate:

@@ -1,21 +1,29 @@
 """What a comparison found: who looked where, as tables of measures and differences."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from string import ascii_uppercase
 
 import polars as pl
 
+from saccadia.analysis.accuracy import model_error
 from saccadia.analysis.comparison.attention import Looks, measure_region
 from saccadia.analysis.comparison.estimates import Estimate, difference_of
+from saccadia.analysis.comparison.places import baseline_share, usual_attention
 from saccadia.analysis.comparison.recordings import (
+    FIXATIONS_PER_S,
     Recordings,
 )
+from saccadia.analysis.comparison.verdicts import Side, judge
 from saccadia.analysis.comparison.versions import Version
+from saccadia.arrays import Array
 from saccadia.models import Model
 
 PEOPLE = "people"
 _ESTIMATE = {"value": float, "low": float, "high": float, "viewers": int}
+_JUDGEMENT = {"verdict": str, "verdict_low": float, "verdict_high": float}
+_LIKE_LENGTHS = 1.05  # pages whose lengths are within this ratio are compared by share
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +33,10 @@ class Panel:
     version: Version
     source: str
     looks: Looks = field(repr=False)
+
+    @property
+    def is_recorded(self) -> bool:
+        return self.source == PEOPLE
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -58,38 +70,91 @@ class Comparison:
         shares = {"share": "fraction", "seen": "fraction"}
         return shares | {"first_look": time, "dwell": time, "revisits": "count"}
 
+    @property
+    def has_both_sources(self) -> bool:
+        return self.model is not None and self.people is not None
+
+    @property
+    def leading_measure(self) -> str:
+        """What versions are judged by: share, or dwell where a longer page would dilute a share."""
+        lengths = [version.layout.screens for version in self.versions]
+        return "dwell" if max(lengths) > _LIKE_LENGTHS * min(lengths) else "share"
+
+    @property
+    def usual_attention(self) -> Array:
+        """Where people look on average in images of this kind, as a grid whose mean is 1."""
+        return usual_attention(on_screen=self.screen is not None)
+
+    def letter(self, version: Version) -> str:
+        """What sentences call a version: A, B and so on, or its number once letters run out."""
+        index = self.versions.index(version)
+        return ascii_uppercase[index] if index < len(ascii_uppercase) else str(index + 1)
+
     def measures(self) -> pl.DataFrame:
-        """A row for each image, source, region and measure, with its 95% interval."""
+        """A row for each image, source, region and measure, with its 95% interval.
+
+        A share's `baseline` is what the region's size and place alone would earn.
+        """
+        usual = self.usual_attention
+        baselines = {
+            (version, region.name, "share"): baseline_share(region, version.layout, usual)
+            for version in self.versions
+            for region in version.regions
+        }
         rows = [
-            (panel.version.name, panel.source, region, measure, self.units[measure], *estimate)
-            for panel, estimates in zip(self.panels, self._estimates, strict=True)
-            for (region, measure), estimate in estimates.items()
+            (*_names(panel), *key, self.units[key[1]], *estimate, baseline)
+            for panel, estimates in self.estimates.items()
+            for key, estimate in estimates.items()
+            for baseline in [baselines.get((panel.version, *key))]
         ]
-        return _table(rows, "image", "source")
+        return _table(rows, ["image", "source"], {"baseline": float})
 
     def differences(self) -> pl.DataFrame:
-        """A row for each of `pairs`, each region name that they share and each measure."""
-        names = [(panel.version.name, panel.source) for panel in self.panels]
-        rows = [
-            (*names[a], *names[b], *key, self.units[key[1]], *difference_of(estimate, other))
-            for a, b in self.pairs
-            for key, estimate in self._estimates[a].items()
-            if (other := self._estimates[b].get(key))
-        ]
-        return _table(rows, "image", "source", "less_image", "less_source")
+        """A row for each of `pairs`, each region name that they share and each measure.
+
+        `low` and `high` cover chance alone. `verdict_low` and `verdict_high` also allow for the
+        number of rows and for the model's error; the `verdict` is more, less, same or unclear.
+        """
+        pairs = [(self.panels[a], self.panels[b]) for a, b in self.pairs]
+        shared = [(a, b, key) for a, b in pairs for key in self.estimates[a]]
+        shared = [(a, b, key) for a, b, key in shared if key in self.estimates[b]]
+        rows = []
+        for a, b, (region, measure) in shared:
+            ours, theirs = (self.side(panel, region, measure) for panel in (a, b))
+            names = *_names(a), *_names(b), region, measure, self.units[measure]
+            judgement = judge(measure, ours, theirs, comparisons=len(shared))
+            rows.append((*names, *difference_of(ours.estimate, theirs.estimate), *judgement))
+        return _table(rows, ["image", "source", "less_image", "less_source"], _JUDGEMENT)
+
+    def side(self, panel: Panel, region: str, measure: str) -> Side:
+        """One estimate, with what a verdict needs to know of it."""
+        error = 0.0 if panel.is_recorded else self.model_error[measure]
+        return Side(self.estimates[panel][region, measure], self.scales(panel)[measure], error)
+
+    def scales(self, panel: Panel) -> dict[str, float]:
+        """The full scale of each measure, which is what one whole screen gets."""
+        time = self.seconds * (1000 if self.timed else FIXATIONS_PER_S)
+        share = 1 / panel.version.layout.screens
+        return {"share": share, "seen": 1, "first_look": time, "dwell": time, "revisits": 1}
 
     @cached_property
-    def _estimates(self) -> list[dict[tuple[str, str], Estimate]]:
-        return [
-            {
-                (region.name, measure): estimate
-                for region in panel.version.regions
-                for measure, estimate in measure_region(
-                    panel.looks, region, within=self.within
-                ).items()
-            }
-            for panel in self.panels
-        ]
+    def model_error(self) -> dict[str, float]:
+        """For each measure, the gap that the model's own error could account for."""
+        model, on_screen = self.model, self.screen is not None
+        return {m: model_error(model, m, on_screen=on_screen) if model else 0.0 for m in self.units}
+
+    @cached_property
+    def estimates(self) -> dict[Panel, dict[tuple[str, str], Estimate]]:
+        """Each panel's estimates, by region and measure."""
+        return {panel: self._measure(panel) for panel in self.panels}
+
+    def _measure(self, panel: Panel) -> dict[tuple[str, str], Estimate]:
+        is_early = panel.looks.delays(panel.version.layout.screen_height) <= self.within
+        return {
+            (region.name, measure): estimate
+            for region in panel.version.regions
+            for measure, estimate in measure_region(panel.looks, region, is_early=is_early).items()
+        }
 
     def _repr_html_(self) -> str:
         from saccadia.display.notebook import report_frame
@@ -97,6 +162,12 @@ class Comparison:
         return report_frame(self)
 
 
-def _table(rows: Iterable[tuple[object, ...]], *names: str) -> pl.DataFrame:
-    schema = dict.fromkeys([*names, "region", "measure", "unit"], str) | _ESTIMATE
+def _names(panel: Panel) -> tuple[str, str]:
+    return panel.version.name, panel.source
+
+
+def _table(
+    rows: Iterable[tuple[object, ...]], names: list[str], extras: Mapping[str, type]
+) -> pl.DataFrame:
+    schema = {**dict.fromkeys([*names, "region", "measure", "unit"], str), **_ESTIMATE, **extras}
     return pl.DataFrame(rows, schema, orient="row").fill_nan(None)

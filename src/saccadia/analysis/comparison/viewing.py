@@ -17,11 +17,7 @@ from saccadia.analysis.placement import Placement
 from saccadia.analysis.regions import RegionsLike
 from saccadia.errors import InputError, check_count, check_number
 from saccadia.files import FilePath
-from saccadia.limits import (
-    MAX_LOOKS,
-    MAX_SECONDS,
-    MAX_VIEWERS,
-)
+from saccadia.limits import MAX_LOOKS, MAX_SECONDS, MAX_VIEWERS
 from saccadia.models import Model, load_model
 from saccadia.progress import track
 
@@ -93,7 +89,8 @@ def compare(
                 heatmap=False,
             ).paths
             named = [(str(n), path if with_start else path[1:]) for n, path in enumerate(paths, 1)]
-            looks = Looks.of(named, timed=timed, includes_start=with_start)
+            until = round(1000 * seconds * version.layout.screens) if timed else math.inf
+            looks = Looks.of(named, timed=timed, includes_start=with_start, until=until)
             panels.append(Panel(version, model.name, looks))
         if recorded:
             until = allowed * version.layout.screens

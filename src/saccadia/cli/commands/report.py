@@ -1,9 +1,12 @@
+import logging
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Exit, Option
 
-from saccadia.cli import options
+from saccadia.cli import ESCAPES, options
+
+DOES_WORSE = 3  # the exit status; 1 and 2 are for mistakes
 
 
 def command(
@@ -15,6 +18,10 @@ def command(
     ] = None,
     csv: Annotated[
         Path | None, Option(metavar="FILE", help="Also write the measures and differences as CSV.")
+    ] = None,
+    require: Annotated[
+        list[str] | None,
+        Option(metavar="REGION", help="Exit with 3 if it does worse than on the first version."),
     ] = None,
     title: Annotated[str | None, Option(help="The page's heading.")] = None,
     screen: options.ScreenPreset = None,
@@ -44,7 +51,7 @@ def command(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Write one page that shows what gets noticed, and which version does better."""
-    from saccadia.analysis.comparison import compare
+    from saccadia.analysis.comparison import compare, failures, findings
     from saccadia.designs.sources import is_address
     from saccadia.files import claim, record_of
     from saccadia.workflows.report import check_page, check_tables, write_report, write_tables
@@ -72,4 +79,12 @@ def command(
         write_report(comparison, out, title=title)
         if csv:
             write_tables(comparison, csv)
+    failed = failures(comparison, require or ())
+    if sentences := findings(comparison):
+        key = "; ".join(f"{comparison.letter(each)} is {each.name}" for each in comparison.versions)
+        print("\n".join([f"{key}.", *sentences]).translate(ESCAPES))
     print(f"Wrote {', '.join(map(str, written))}.")
+    for failure in failed:
+        logging.getLogger(__name__).error("Required, but: %s", failure)
+    if failed:
+        raise Exit(DOES_WORSE)

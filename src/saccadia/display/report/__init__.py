@@ -1,13 +1,13 @@
 """The report: one page that holds its own pictures, data, styles and scripts."""
 
+import math
 from pathlib import Path
-from string import ascii_uppercase
 
 import jinja2
 
 from saccadia import __version__
 from saccadia.analysis.accuracy import measured_accuracy
-from saccadia.analysis.comparison import PEOPLE, Comparison
+from saccadia.analysis.comparison import Comparison
 from saccadia.analysis.comparison.recordings import FIXATIONS_PER_S
 from saccadia.analysis.pages import SCREENS
 from saccadia.display.report.payload import payload
@@ -16,16 +16,16 @@ from saccadia.scanpath import GAP_MS
 _FOLDER = Path(__file__).parent
 # In order: each script may use those before it as it loads.
 _SCRIPTS = (
-    *("base", "statistics", "regions", "words", "maps", "replay"),
-    *("pictures", "outlines", "drawing", "table", "saving", "controls"),
+    *("base", "statistics", "verdicts", "regions", "history", "editing", "words", "findings"),
+    *("maps", "spots", "replay", "pictures", "leads", "outlines", "drawing", "keyboard", "editor"),
+    *("table", "saving", "snapshot", "controls"),
 )
-_STYLES = ("page", "controls", "pictures", "overlays", "table")
+_STYLES = ("page", "controls", "pictures", "leads", "overlays", "table", "print")
 
 
 def render_report(comparison: Comparison, *, title: str | None = None) -> str:
     """The report's HTML."""
     versions, model = comparison.versions, comparison.model
-    letters = [ascii_uppercase[n] if n < 26 else str(n + 1) for n in range(len(versions))]
     names = [version.name for version in versions]
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_FOLDER),
@@ -37,18 +37,19 @@ def render_report(comparison: Comparison, *, title: str | None = None) -> str:
     return templates.get_template("page.html").render(
         comparison=comparison,
         title=title or (" and ".join(names) if len(names) < 3 else f"{len(names)} images"),
-        lettered=list(zip(letters, versions, strict=True)),
+        lettered=[(comparison.letter(version), version) for version in versions],
         simulated=_viewers(comparison, recorded=False),
         recorded=_viewers(comparison, recorded=True),
         scrolls=any(version.layout.scrolls for version in versions),
         preset=SCREENS[comparison.screen][0] if comparison.screen else None,
         parameters=_shareable(model.parameters if model else {}),
         accuracy=measured_accuracy(model) if model else [],
-        alike=any(panel.looks.are_alike for panel in comparison.panels if panel.source != PEOPLE),
+        is_trusted=math.isfinite(comparison.model_error[comparison.leading_measure]),
+        alike=any(panel.looks.are_alike for panel in comparison.panels if not panel.is_recorded),
         fixations_per_s=FIXATIONS_PER_S,
         gap_ms=GAP_MS,
         version=__version__,
-        data=payload(comparison, letters),
+        data=payload(comparison),
         styles=_joined(_STYLES, "css"),
         scripts=_joined(_SCRIPTS, "js"),
     )
@@ -56,7 +57,7 @@ def render_report(comparison: Comparison, *, title: str | None = None) -> str:
 
 def _viewers(comparison: Comparison, *, recorded: bool) -> str:
     """The number of recorded or of simulated viewers per image, as a range if it varies."""
-    panels = [panel for panel in comparison.panels if (panel.source == PEOPLE) == recorded]
+    panels = [panel for panel in comparison.panels if panel.is_recorded == recorded]
     counts = sorted({len(panel.looks.viewers) for panel in panels})
     return " to ".join(f"{count:,}" for count in counts[:1] + counts[1:][-1:])
 

@@ -7,11 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from saccadia.analysis.comparison import PEOPLE, Comparison, Panel, Version
+from saccadia.analysis.comparison import Comparison, Panel, Version
 from saccadia.analysis.comparison.estimates import Z, t_quantile
+from saccadia.analysis.comparison.places import SAMPLES
+from saccadia.analysis.comparison.verdicts import NEGLIGIBLE
+from saccadia.analysis.regions import Region
 from saccadia.arrays import Size
 from saccadia.compiled import in_threads
-from saccadia.display.pictures import heat_colours
+from saccadia.display.pictures import heat_overlay
 from saccadia.images import Pixels, to_picture
 from saccadia.vision.foveation import (
     CUTOFF_CPD,
@@ -24,22 +27,25 @@ _LONGEST_TILE_SIDE = 1920
 _RING_STOPS = 24
 
 
-def payload(comparison: Comparison, letters: list[str]) -> dict[str, Any]:
+def payload(comparison: Comparison) -> dict[str, Any]:
     """Everything in the page that is not prose."""
     versions, panels = comparison.versions, comparison.panels
     most_viewers = max(len(panel.looks.viewers) for panel in panels)
-    levels = np.linspace(0, 1, 256) ** 0.75  # so that one strong peak does not hide the rest
-    opacity = 195 * np.clip((levels - 0.04) / 0.4, 0, 1) ** 0.7
     return {
-        "versions": [_version(*pair) for pair in zip(versions, letters, strict=True)],
-        "panels": [_panel(panel, versions.index(panel.version)) for panel in panels],
+        "versions": [_version(version, comparison.letter(version)) for version in versions],
+        "panels": [_panel(panel, comparison) for panel in panels],
         "pairs": comparison.pairs,
         "timed": comparison.timed,
         "within": comparison.within,
         "units": comparison.units,
         "z": Z,
         "tQuantiles": t_quantile(np.arange(1, most_viewers)).tolist(),
-        "heatColours": np.c_[heat_colours(0.22 + 0.76 * levels), opacity].astype(int).tolist(),
+        "leadingMeasure": comparison.leading_measure,
+        "modelError": {m: gap for m, gap in comparison.model_error.items() if math.isfinite(gap)},
+        "negligible": NEGLIGIBLE,
+        "usual": comparison.usual_attention.tolist(),
+        "samples": SAMPLES,
+        "heatColours": heat_overlay().tolist(),
     }
 
 
@@ -64,16 +70,22 @@ def _version(version: Version, letter: str) -> dict[str, Any]:
         "screenHeight": height,
         "tiles": tiles,
         "rings": _rings(tile_size, scale * layout.ppd),
-        "regions": [{"name": region.name, "points": region.points} for region in version.regions],
+        "regions": _shapes(version.regions),
+        "suggestions": _shapes(version.suggestions),
     }
 
 
-def _panel(panel: Panel, version: int) -> dict[str, Any]:
+def _shapes(regions: list[Region]) -> list[dict[str, Any]]:
+    return [{"name": region.name, "points": region.points} for region in regions]
+
+
+def _panel(panel: Panel, comparison: Comparison) -> dict[str, Any]:
     columns = ("viewer", "x", "y", "onset", "length")
     return {
-        "version": version,
+        "version": comparison.versions.index(panel.version),
         "source": panel.source,
-        "recorded": panel.source == PEOPLE,
+        "recorded": panel.is_recorded,
+        "scales": comparison.scales(panel),
         "viewers": panel.looks.viewers,
         "columns": {
             name: b64encode(getattr(panel.looks, name).astype("<f8").tobytes()).decode()

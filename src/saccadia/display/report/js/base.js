@@ -16,14 +16,32 @@ function decodeNumbers(base64) {
   return new Float64Array(bytes.buffer);
 }
 
-const panels = data.panels.map(({ version, source, recorded, viewers, columns }) => {
+// How long each look's screen had been in view, as Looks.delays, and when the median viewer
+// arrives at each screen.
+function screenTimes({ viewers, viewer, y, onset }, { screenHeight, tiles }) {
+  const screenOf = (look) => Math.floor(y[look] / screenHeight);
+  const arrivals = viewers.map(() => tiles.map((_, screen) => (screen ? Infinity : 0)));
+  viewer.forEach((who, look) => {
+    for (let screen = screenOf(look); arrivals[who][screen] > onset[look] && screen; screen--) {
+      arrivals[who][screen] = onset[look];
+    }
+  });
+  const median = (values) => Float64Array.from(values).sort()[(values.length - 1) >> 1];
+  return {
+    delay: onset.map((time, look) => time - arrivals[viewer[look]][screenOf(look)]),
+    arrivals: tiles.map((_, screen) => median(arrivals.map((times) => times[screen]))),
+  };
+}
+
+const panels = data.panels.map(({ version, viewers, columns, ...rest }) => {
   const looks = { viewers };
   for (const [name, base64] of Object.entries(columns)) looks[name] = decodeNumbers(base64);
-  return { version: versions[version], source, recorded, looks };
+  looks.end = largest(looks.onset.map((onset, look) => onset + looks.length[look]));
+  Object.assign(looks, screenTimes(looks, versions[version]));
+  return { ...rest, version: versions[version], looks };
 });
 
-const endOf = ({ looks }) => largest(looks.onset.map((onset, look) => onset + looks.length[look]));
-const END = Math.ceil(largest(panels.map(endOf)));
+const END = Math.ceil(largest(panels.map(({ looks }) => looks.end)));
 
 const state = {
   view: "heat", // or reveal, order, replay, plain
@@ -31,13 +49,14 @@ const state = {
   viewer: 0,
   tool: null, // or box, outline
   selected: null, // a region's name
-  unsaved: false,
+  selectedOn: versions[0], // the version on which it was picked
 };
 
-// Parts redraw when a topic changes: "view" (what the pictures show) or "regions".
+// Parts redraw when a topic changes: "view" (what the pictures show), "time", "regions" (also
+// during a drag) or "settled" (the regions after an action).
 const topics = new EventTarget();
 const on = (topic, redraw) => topics.addEventListener(topic, redraw);
-const announce = (topic) => topics.dispatchEvent(new Event(topic));
+const announce = (...changed) => changed.forEach((topic) => topics.dispatchEvent(new Event(topic)));
 
 // Children that are strings become text, never markup.
 function fill(element, attributes, children) {
@@ -64,6 +83,8 @@ function rebuild(element, children) {
 
 const percent = (fraction) => `${100 * fraction}%`;
 
+const cssColour = ([red, green, blue, alpha]) => `rgba(${red},${green},${blue},${alpha / 255})`;
+
 // The style that puts an element at a point of an image, however large the image is shown.
 const placed = (version, x, y) =>
   `left:${percent(x / version.width)};top:${percent(y / version.height)}`;
@@ -71,6 +92,11 @@ const placed = (version, x, y) =>
 function boundsOf(points) {
   const [xs, ys] = [0, 1].map((axis) => points.map((point) => point[axis]));
   return [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
+}
+
+function areaOf({ points }) {
+  const [left, top, right, bottom] = boundsOf(points);
+  return (right - left) * (bottom - top);
 }
 
 const boxPoints = (left, top, right, bottom) => [

@@ -1,8 +1,9 @@
-// Drawing, moving and reshaping regions by mouse, touch or keyboard.
+// Drawing, moving and reshaping regions by mouse or touch.
 
-const SMALLEST_DRAG_PX = 6;
-const CLOSING_PX = 14; // a click this near an outline's first corner closes it
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const SMALLEST_DRAG_PX = 4;
+const CLOSING_PX = IS_TOUCH ? 12 : 5; // a click this near an outline's first corner closes it
+
+let cancelDrag = null; // during a drag
 
 function pointOf({ version, parts }, event) {
   const frame = parts.stage.getBoundingClientRect();
@@ -12,7 +13,8 @@ function pointOf({ version, parts }, event) {
   ];
 }
 
-// Calls `move` with each new point, once the pointer has really moved, until it is let go.
+// Calls `move` with each new point, once the pointer has really moved. Resolves to whether the
+// drag was made and finished.
 function drag(panel, down, move) {
   const { stage } = panel.parts;
   let begun = false;
@@ -20,34 +22,20 @@ function drag(panel, down, move) {
   stage.onpointermove = (event) => {
     begun ||=
       Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) >= SMALLEST_DRAG_PX;
-    if (begun) move(pointOf(panel, event));
+    if (!begun) return;
+    panel.grabbed = true;
+    move(pointOf(panel, event));
+    announce("regions");
   };
   return new Promise((done) => {
-    stage.onpointerup = stage.onpointercancel = () => {
-      stage.onpointermove = null;
-      done(begun);
+    const end = (isMade) => {
+      stage.onpointermove = stage.onpointerup = stage.onpointercancel = cancelDrag = null;
+      done(isMade);
     };
+    stage.onpointerup = () => end(begun);
+    stage.onpointercancel = cancelDrag = () => end(false);
   });
 }
-
-function moved({ width, height }, points, right, down) {
-  const [left, top, far, bottom] = boundsOf(points);
-  const dx = clamp(right, Math.min(-left, 0), Math.max(width - far, 0));
-  const dy = clamp(down, Math.min(-top, 0), Math.max(height - bottom, 0));
-  return points.map(([x, y]) => [x + dx, y + dy]);
-}
-
-function boxBetween([x1, y1], [x2, y2]) {
-  const [left, top] = [Math.min(x1, x2), Math.min(y1, y2)];
-  return boxPoints(left, top, Math.max(x1, x2, left + 1), Math.max(y1, y2, top + 1));
-}
-
-const withCorner = (points, corner, point) =>
-  isBox(points)
-    ? boxBetween(points[(corner + 2) % 4], point)
-    : points.map((old, index) => (index === corner ? point : old));
-
-const change = (version, points) => reshapeSelected(version, points, $("#together").checked);
 
 function useTool(tool) {
   state.tool = tool;
@@ -55,79 +43,63 @@ function useTool(tool) {
   announce("regions");
 }
 
-function finishDrawing(byMouse) {
+function finishDrawing({ version }, points) {
+  addRegion(version, points);
   useTool(null);
-  if (!byMouse) return;
-  $("#name").focus({ preventScroll: true });
-  $("#name").select();
+  commit();
+  showSelected();
+  if (!IS_TOUCH) offerName();
 }
 
 async function drawBox(panel, down) {
   const from = pointOf(panel, down);
-  const drawn = await drag(panel, down, (to) => {
+  const isDrawn = await drag(panel, down, (to) => {
     const box = boxBetween(from, to);
     outline = { panel, points: [...box, box[0]] };
-    panel.grabbed = true;
-    drawRegions(panel);
   });
-  if (!drawn || !outline) return;
-  addRegion(panel.version, outline.points.slice(0, 4));
-  finishDrawing(down.pointerType === "mouse");
+  if (isDrawn) finishDrawing(panel, outline.points.slice(0, 4));
+  else if (outline) useTool(state.tool);
 }
 
 function extendOutline(panel, event) {
   if (outline?.panel !== panel) outline = { panel, points: [] };
-  const [x, y] = pointOf(panel, event);
-  const reach = (CLOSING_PX * panel.version.width) / panel.parts.stage.offsetWidth;
-  const isNear = (point) => point && Math.hypot(point[0] - x, point[1] - y) < reach;
-  if (isNear(outline.points[0]) || isNear(outline.points.at(-1))) return closeOutline();
-  outline.points.push([x, y]);
+  const [[x, y], { points }] = [pointOf(panel, event), outline];
+  const isWithin = (point, reach) =>
+    point && Math.hypot(point[0] - x, point[1] - y) <= reach * zoomOf(panel);
+  const isRepeated = isWithin(points.at(-1), 1); // as by a double click
+  if (isRepeated || (points.length > 2 && isWithin(points[0], CLOSING_PX))) return closeOutline();
+  points.push([x, y]);
   announce("regions");
 }
 
 function closeOutline() {
-  if (!outline || outline.points.length < 3) return;
-  addRegion(outline.panel.version, outline.points);
-  finishDrawing(matchMedia("(pointer: fine)").matches);
+  if (outline?.points.length > 2) finishDrawing(outline.panel, outline.points);
 }
 
-function press(panel, event) {
-  if (event.button || state.tool === "outline") return;
-  const { key, corner } = event.target.dataset;
-  const isBlank = key === undefined && corner === undefined;
-  if (state.tool === "box" || (isBlank && event.pointerType === "mouse"))
+async function press(panel, event) {
+  if (event.button || !event.isPrimary || state.tool === "outline") return;
+  const { region, corner } = event.target.dataset;
+  if (state.tool === "box" || (region === undefined && event.pointerType === "mouse")) {
     return drawBox(panel, event);
-  const scrolls = event.pointerType === "touch" && key !== state.selected;
-  if (isBlank || (scrolls && corner === undefined)) return;
-  selectRegion(key ?? state.selected);
-  const { version, parts } = panel;
-  const [{ points }, from] = [regionOf(version, state.selected), pointOf(panel, event)];
-  drag(panel, event, (to) => {
-    if (!regionOf(version, state.selected)) return; // Escape has let go of it
-    const slid = () => moved(version, points, to[0] - from[0], to[1] - from[1]);
-    change(version, corner === undefined ? slid() : withCorner(points, +corner, to));
-  }).then(() => $("[aria-pressed=true]", parts.regions)?.focus({ preventScroll: true }));
+  }
+  const scrolls = event.pointerType === "touch" && region !== state.selected;
+  if (region === undefined || scrolls) return;
+  const [{ version }, [x, y]] = [panel, pointOf(panel, event)];
   panel.grabbed = true;
+  const dragged = drag(panel, event, (to) => {
+    if (corner === undefined) moveSelected(version, to[0] - x, to[1] - y);
+    else moveCorner(version, +corner, to[0] - x, to[1] - y);
+  });
+  selectRegion(region, version);
+  if (!(await dragged)) restore(steps[now]);
+  commit();
+  showSelected(panel);
+  selectedArea(panel)?.focus({ preventScroll: true });
 }
 
 function tap(panel, event) {
   if (state.tool === "outline") extendOutline(panel, event);
-  else if (!panel.grabbed) selectRegion(event.target.dataset.key ?? null);
-}
-
-function type({ version }, event) {
-  const name = event.target.dataset.key;
-  if (event.key === "Enter" || event.key === " ") selectRegion(name);
-  else if (event.key === "Delete" || event.key === "Backspace") removeRegion(name);
-  else if (event.key in ARROWS) {
-    const [dx, dy] = ARROWS[event.key].map((step) => step * Math.ceil(version.width / 200));
-    const { points } = regionOf(version, name);
-    const [left, top, right, bottom] = boundsOf(points);
-    const grown = () => boxBetween([left, top], [right + dx, bottom + dy]);
-    state.selected = name;
-    change(version, event.shiftKey && isBox(points) ? grown() : moved(version, points, dx, dy));
-  } else return;
-  event.preventDefault();
+  else if (!panel.grabbed) selectRegion(event.target.dataset.region ?? null, panel.version);
 }
 
 for (const panel of panels) {
@@ -137,5 +109,4 @@ for (const panel of panels) {
     press(panel, event);
   });
   stage.addEventListener("click", (event) => tap(panel, event));
-  stage.addEventListener("keydown", (event) => type(panel, event));
 }

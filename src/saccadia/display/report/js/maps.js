@@ -1,15 +1,18 @@
-// The heatmap, the reveal map and the order of first looks, all from one density of fixations.
+// The heatmap and the reveal map, both from one density of fixations.
 
 const SIGMA_DEG = 1;
 const CELLS_PER_SIGMA = 4;
 const MOST_CELLS_ACROSS = 320;
 const REVEALED_AT = 3; // times the density of evenly spread attention
-const SPOTS_PER_SCREEN = 5;
-const SPOT_RADIUS_DEG = 2;
 
 // Each viewer's share of fixation time up to `until`, blurred. Attention spread
 // evenly would be 1 everywhere.
-function densityOf({ version, looks }, until) {
+function densityOf(panel, until) {
+  if (until < END) return densityUntil(panel, until);
+  return once(panel, "density", () => densityUntil(panel, END));
+}
+
+function densityUntil({ version, looks }, until) {
   const { width, height, ppd, screenHeight } = version;
   const widest = Math.max(width, screenHeight) / MOST_CELLS_ACROSS;
   const cell = Math.max((SIGMA_DEG * ppd) / CELLS_PER_SIGMA, widest);
@@ -68,29 +71,3 @@ const COLOURS = {
   heat: colourTable((level) => data.heatColours[level]),
   reveal: colourTable((level) => [12, 14, 22, 245 * (1 - level / 255) ** 2]),
 };
-
-// The strongest peaks of a panel's density, in the order in which viewers first reached them.
-function spotsOf(panel) {
-  const { width, height, ppd, screenHeight } = panel.version;
-  const { values, columns, rows } = densityOf(panel, END);
-  const radius = Math.min(SPOT_RADIUS_DEG * ppd, width / 6);
-  const floor = largest(values) / 8;
-  const isPeak = (cell) =>
-    [-columns, -1, 1, columns].every((step) => !(values[cell + step] > values[cell]));
-  const peaks = [...values.keys()].filter((cell) => values[cell] > floor && isPeak(cell));
-  const spots = [];
-  for (const cell of peaks.sort((a, b) => values[b] - values[a])) {
-    const x = (((cell % columns) + 0.5) * width) / columns;
-    const y = ((Math.floor(cell / columns) + 0.5) * height) / rows;
-    if (spots.some((spot) => Math.hypot(spot.x - x, spot.y - y) < 2 * radius)) continue;
-    const angles = Array.from({ length: 16 }, (_, corner) => (corner * Math.PI) / 8);
-    const circle = angles.map((angle) => [
-      x + radius * Math.cos(angle),
-      y + radius * Math.sin(angle),
-    ]);
-    const { seen, first_look } = measureRegion(panel.looks, circle, END);
-    if (seen.value) spots.push({ x, y, radius, seen: seen.value, time: first_look.value });
-    if (spots.length >= (SPOTS_PER_SCREEN * height) / screenHeight) break;
-  }
-  return spots.sort((a, b) => a.time - b.time);
-}

@@ -1,5 +1,7 @@
 // A picture for each panel, and what each view lays over it.
 
+const NAME_END = 12;
+
 function buildPicture(panel) {
   const { name, letter, width, height, screenHeight, tiles } = panel.version;
   const images = tiles.map(({ top, url }, screen) =>
@@ -24,30 +26,42 @@ function buildPicture(panel) {
   );
   const scrolling = { class: "scroller long", tabindex: 0, role: "group", "aria-label": name };
   const scroller = html("div", tiles.length > 1 ? scrolling : { class: "scroller" }, stage);
-  const notes = html("div", { class: "notes" });
-  panel.parts = { images, map, fovea, marks, regions, stage, scroller, notes };
+  const [lead, notes] = ["opening", "notes"].map((kind) => html("div", { class: kind }));
+  const source = html("span", { class: "source" }, panel.recorded ? "Recorded" : "Predicted");
+  const count = panel.looks.viewers.length;
+  const who = panel.recorded
+    ? `${count.toLocaleString("en")} ${count === 1 ? "person" : "people"}, eyes tracked`
+    : `${counted(count, "simulated viewer")}, model ${panel.source}`;
+  const viewers = html("small", {}, tiles.length > 1 ? `${who} · ${tiles.length} screens` : who);
+  panel.parts = {
+    images,
+    map,
+    fovea,
+    marks,
+    regions,
+    stage,
+    scroller,
+    lead,
+    notes,
+    source,
+    viewers,
+  };
 
-  const kind = panel.recorded ? "recorded viewer" : "simulated viewer";
-  const pace = panel.recorded ? "" : ", one at a time";
-  const screens = tiles.length > 1 ? ` · ${tiles.length} screens${pace}` : "";
+  const saving = { "aria-label": `Save ${name} as PNG`, onclick: () => savePicture(panel) };
   const caption = html(
     "figcaption",
     {},
     badgeOf(panel, letter),
-    html("b", {}, name),
-    html("small", {}, counted(panel.looks.viewers.length, kind) + screens),
-    html(
-      "button",
-      {
-        "data-views": "heat reveal",
-        "aria-label": `Save ${name} as PNG`,
-        onclick: () => savePicture(panel),
-      },
-      "PNG",
-    ),
+    html("b", { title: name }, ...halves(name).map((half) => html("span", {}, half.join("")))),
+    html("button", saving, "PNG"),
+    html("span", { class: "who" }, source, viewers),
   );
-  return html("figure", { style: `--shape:${width / screenHeight}` }, caption, scroller, notes);
+  const style = `--shape:${width / screenHeight}`;
+  return html("figure", { class: sourceOf(panel), style }, caption, lead, scroller, notes);
 }
+
+// Versions often differ only at the end of a long name, so the middle gives way.
+const halves = (name) => [[...name].slice(0, -NAME_END), [...name].slice(-NAME_END)];
 
 function badgeOf(panel, text = labelOf(panel)) {
   const kind = panel.recorded && bothSources ? "badge hollow" : "badge";
@@ -65,25 +79,37 @@ function drawMaps() {
 
 function drawOrder(panel) {
   const { version, parts } = panel;
-  panel.spots ??= spotsOf(panel);
-  const spots = panel.spots.filter((spot) => spot.time <= state.time);
-  const marks = spots.map(({ x, y }, rank) =>
-    html("span", { class: "mark spot", style: placed(version, x, y) }, `${rank + 1}`),
+  panel.noticed ??= labelled(
+    version,
+    version.tiles.flatMap((_, screen) => noticedOn(panel, screen)),
   );
-  parts.marks.replaceChildren(trail(version, spots), ...marks);
-  const items = spots.map(({ x, y, seen, time }) => {
-    const names = version.regions.filter(({ points }) => contains(points, x, y)).map((r) => r.name);
-    const name = html("b", {}, names.join(", ") || whereIs(version, x, y));
-    return html("li", {}, name, ` at ${moment(time)}, by ${amount("seen", seen)} of viewers`);
+  const reached = panel.noticed.filter(({ times }) => times[0] <= state.time);
+  const marks = reached.map((place) => {
+    const style = placed(version, place.x, place.y);
+    return html("span", { class: "mark spot", style }, `${panel.noticed.indexOf(place) + 1}`);
+  });
+  parts.marks.replaceChildren(trail(version, reached), ...marks);
+  const items = panel.noticed.map((place) => {
+    const seen = `: ${seenBy(panel, place, state.time)} of viewers by ${clock()}`;
+    return html("li", {}, html("b", {}, place.label), seen);
   });
   parts.notes.replaceChildren(html("ol", {}, ...items));
 }
 
-function whereIs({ width, screenHeight, tiles }, x, y) {
-  const row = ["Top", "Middle", "Bottom"][Math.floor((3 * (y % screenHeight)) / screenHeight)];
-  const column = ["left", "centre", "right"][Math.floor((3 * x) / width)];
-  const place = `${row} ${column}`.replace("Middle centre", "Centre");
-  return `${place}${tiles.length > 1 ? ` of screen ${Math.floor(y / screenHeight) + 1}` : ""}`;
+// Scrolls a long page when the viewing moves to another screen, and otherwise leaves it be.
+function follow(panel, screen) {
+  const { version, parts } = panel;
+  if (panel.followed === screen) return;
+  panel.followed = screen;
+  parts.scroller.scrollTop =
+    (version.tiles[screen].top / version.height) * parts.stage.offsetHeight;
+}
+
+function followMedianViewer(panel) {
+  follow(
+    panel,
+    panel.looks.arrivals.findLastIndex((time, screen) => !screen || time <= state.time),
+  );
 }
 
 function drawPictures() {
@@ -92,7 +118,7 @@ function drawPictures() {
     for (const panel of panels) {
       panel.parts.marks.replaceChildren();
       panel.parts.notes.replaceChildren();
-      panel.replayed = null;
+      panel.replayed = panel.followed = null;
     }
   }
   if (state.view in COLOURS) drawMaps();
@@ -102,4 +128,8 @@ function drawPictures() {
 
 $("#pictures").append(...panels.map(buildPicture));
 on("view", drawPictures);
-on("regions", () => state.view === "order" && drawPictures());
+on("time", () => state.view !== "replay" && panels.forEach(followMedianViewer));
+on("settled", () => {
+  for (const panel of panels) panel.noticed = null;
+  if (state.view === "order") drawPictures();
+});

@@ -1,7 +1,5 @@
 // One viewer's scanpath up to a moment, and the screen as their eye resolves it.
 
-const MOST_SHOWN = 30; // older fixations make way for newer ones
-
 const newCanvas = (width, height) => html("canvas", { width, height });
 
 // The looks that a panel's chosen viewer has begun by now.
@@ -70,16 +68,14 @@ function drawReplay(panel) {
   }
   foveate(parts.fovea, panel.pyramid.levels, rings, gaze.x / width, (gaze.y - top) / screenHeight);
   parts.fovea.style = `top:${percent(top / height)};height:${percent(screenHeight / height)}`;
-  parts.scroller.scrollTop = (top / height) * parts.stage.offsetHeight;
+  follow(panel, screen);
 
-  const shown = begun.slice(-MOST_SHOWN);
-  const marks = shown.map((look, index) => {
+  const marks = begun.map((look, index) => {
     const size = data.timed ? Math.sqrt(clamp(look.length / 250, 0.6, 3)) : 1;
     const style = `${placed(version, look.x, look.y)};--size:${size}`;
-    const number = `${begun.length - shown.length + index + 1}`;
-    return html("span", { class: look === gaze ? "mark now" : "mark", style }, number);
+    return html("span", { class: look === gaze ? "mark now" : "mark", style }, `${index + 1}`);
   });
-  parts.marks.replaceChildren(trail(version, shown), ...marks);
+  parts.marks.replaceChildren(trail(version, begun), ...marks);
   const viewer = panel.looks.viewers[state.viewer % panel.looks.viewers.length];
   const place = tiles.length > 1 ? `, on screen ${screen + 1} of ${tiles.length}` : "";
   const who = `${panel.recorded ? "Person" : "Simulated viewer"} ${viewer}`;

@@ -1,6 +1,4 @@
-// Saving the regions, the numbers, a picture and the page itself.
-
-const LONGEST_CANVAS = 8000; // what a phone's browser can hold
+// Saving the regions, the numbers and the page itself.
 
 function download(name, type, content) {
   const href = URL.createObjectURL(new Blob([content], { type }));
@@ -29,38 +27,40 @@ function csvField(value) {
   return `"${value.replace(/^(?='*[=+\-@\s])/, "'").replaceAll('"', '""')}"`;
 }
 
-// The tables of Comparison.measures and Comparison.differences.
-function csvOf(nameColumns, groups, estimatesFor) {
-  const rows = [[...nameColumns, "region", "measure", "unit", "value", "low", "high", "viewers"]];
-  for (const group of groups) {
-    const names = group.flatMap((index) => [panels[index].version.name, panels[index].source]);
-    for (const { name } of panels[group[0]].version.regions) {
-      for (const [measure, estimate] of Object.entries(estimatesFor(group, name) ?? {})) {
-        const { value, low, high, viewers } = estimate;
-        rows.push([...names, name, measure, data.units[measure], value, low, high, viewers]);
+const csvOf = (rows) => `\ufeff${rows.map((row) => row.map(csvField).join(",")).join("\n")}\n`;
+const ESTIMATE_COLUMNS = ["region", "measure", "unit", "value", "low", "high", "viewers"];
+const namesOf = ({ version, source }) => [version.name, source];
+const fieldsOf = (name, measure, { value, low, high, viewers }) => [
+  ...[name, measure, data.units[measure]],
+  ...[value, low, high, viewers],
+];
+
+// The table of Comparison.measures.
+function measuresCsv() {
+  const rows = [["image", "source", ...ESTIMATE_COLUMNS, "baseline"]];
+  for (const panel of panels) {
+    for (const { name } of panel.version.regions) {
+      for (const [measure, estimate] of Object.entries(estimatesOf(panel, name))) {
+        const baseline = measure === "share" ? baselineOf(panel.version, name) : NaN;
+        rows.push([...namesOf(panel), ...fieldsOf(name, measure, estimate), baseline]);
       }
     }
   }
-  return `\ufeff${rows.map((row) => row.map(csvField).join(",")).join("\n")}\n`;
+  return csvOf(rows);
 }
 
-function savePicture(panel) {
-  const { version, parts } = panel;
-  const scale = Math.min(
-    parts.images[0].naturalWidth / version.width,
-    LONGEST_CANVAS / version.height,
-  );
-  const canvas = newCanvas(Math.ceil(scale * version.width), Math.ceil(scale * version.height));
-  const pen = canvas.getContext("2d");
-  pen.filter = getComputedStyle(parts.images[0]).filter;
-  version.tiles.forEach(({ top }, screen) => {
-    const [y, height] = [Math.floor(scale * top), Math.ceil(scale * version.screenHeight)];
-    pen.drawImage(parts.images[screen], 0, y, canvas.width, height);
-  });
-  pen.filter = "none";
-  pen.drawImage(parts.map, 0, 0, canvas.width, canvas.height);
-  const name = `${version.name}-${sourceOf(panel)}-${state.view}.png`;
-  canvas.toBlob((picture) => download(name, "image/png", picture));
+// The table of Comparison.differences.
+function differencesCsv() {
+  const names = ["image", "source", "less_image", "less_source"];
+  const rows = differences().map(({ a, b, name, measure, estimate, verdict, low, high }) => [
+    ...[a, b].flatMap(namesOf),
+    ...fieldsOf(name, measure, estimate),
+    ...[verdict, low, high],
+  ]);
+  return csvOf([
+    [...names, ...ESTIMATE_COLUMNS, "verdict", "verdict_low", "verdict_high"],
+    ...rows,
+  ]);
 }
 
 function pageWithRegions() {
@@ -69,24 +69,8 @@ function pageWithRegions() {
   return `<!doctype html>\n${page.outerHTML}`;
 }
 
-$("#save-regions").onclick = () => {
-  download("regions.json", "application/json", regionsJson());
-  state.unsaved = false;
-};
-$("#save-page").onclick = () => {
-  download("report.html", "text/html", pageWithRegions());
-  state.unsaved = false;
-};
-$("#save-measures").onclick = () => {
-  const alone = panels.map((_, index) => [index]);
-  const text = csvOf(["image", "source"], alone, ([index], name) =>
-    estimatesOf(panels[index], name),
-  );
-  download("measures.csv", "text/csv", text);
-};
-$("#save-differences").onclick = () => {
-  const text = csvOf(["image", "source", "less_image", "less_source"], data.pairs, differencesOf);
-  download("differences.csv", "text/csv", text);
-};
+$("#save-regions").onclick = () => download("regions.json", "application/json", regionsJson());
+$("#save-page").onclick = () => download("report.html", "text/html", pageWithRegions());
+$("#save-measures").onclick = () => download("measures.csv", "text/csv", measuresCsv());
+$("#save-differences").onclick = () => download("differences.csv", "text/csv", differencesCsv());
 $("#save-differences").hidden = !data.pairs.length;
-addEventListener("beforeunload", (event) => state.unsaved && event.preventDefault());

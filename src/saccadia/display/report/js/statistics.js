@@ -1,4 +1,4 @@
-// The measures of a region. These repeat analysis/{regions,estimates,attention}.py step for step.
+// The measures of a region. These repeat analysis/comparison/{estimates,attention}.py.
 
 function contains(points, x, y) {
   let inside = false;
@@ -11,12 +11,13 @@ function contains(points, x, y) {
   return inside;
 }
 
-function meanOf(values, most = Infinity) {
+function meanOf(values, step, most = Infinity) {
   const viewers = values.length;
   const value = sum(values) / viewers;
   if (viewers < 2) return { value, low: NaN, high: NaN, viewers };
   const variance = sum(values.map((each) => (each - value) ** 2)) / (viewers - 1);
-  const margin = data.tQuantiles[viewers - 2] * Math.sqrt(variance / viewers);
+  const student = data.tQuantiles[viewers - 2] * Math.sqrt(variance / viewers);
+  const margin = Math.max(student, (step * data.z ** 2) / (viewers + data.z ** 2));
   return { value, low: Math.max(value - margin, 0), high: Math.min(value + margin, most), viewers };
 }
 
@@ -29,6 +30,18 @@ function proportionOf(hits, viewers) {
   return { value: hits / viewers, low, high, viewers };
 }
 
+function widened({ value, low, high, viewers }, comparisons) {
+  const stretch = roughT(0.025 / comparisons, viewers - 1) / roughT(0.025, viewers - 1);
+  const [below, above] = [stretch * (value - low), stretch * (high - value)];
+  return { value, low: Math.max(value - below, 0), high: value + above, viewers };
+}
+
+function roughT(tail, freedom) {
+  const root = Math.sqrt(-2 * Math.log(tail));
+  const z = root - (2.30753 + 0.27061 * root) / (1 + 0.99229 * root + 0.04481 * root * root);
+  return Math.sqrt(freedom * Math.expm1((z * z) / (freedom - 0.5)));
+}
+
 function differenceOf(a, b) {
   const value = a.value - b.value;
   const low = value - Math.hypot(a.value - a.low, b.high - b.value);
@@ -36,34 +49,42 @@ function differenceOf(a, b) {
   return { value, low, high, viewers: a.viewers + b.viewers };
 }
 
-function measureRegion(looks, points, within) {
-  const { viewer, x, y, onset, length } = looks;
-  const [total, dwell, visits] = [0, 0, 0].map(() => new Float64Array(looks.viewers.length));
-  const [, top, , bottom] = boundsOf(points);
-  const first = [];
-  let wasInside = false;
-  for (let look = 0; look < viewer.length; look++) {
-    const who = viewer[look];
-    const inside = y[look] >= top && y[look] < bottom && contains(points, x[look], y[look]);
-    total[who] += length[look];
-    if (inside) {
-      if (!visits[who]) first.push(onset[look]);
-      if (!(wasInside && viewer[look - 1] === who)) visits[who]++;
-      dwell[who] += length[look];
-    }
-    wasInside = inside;
+// The indices of the looks that fall in a shape.
+function looksInside({ x, y }, points) {
+  const [left, top, right, bottom] = boundsOf(points);
+  const inside = [];
+  for (let look = 0; look < x.length; look++) {
+    const isNear = y[look] >= top && y[look] < bottom && x[look] >= left && x[look] <= right;
+    if (isNear && contains(points, x[look], y[look])) inside.push(look);
   }
-  return {
-    share: meanOf(
-      dwell.map((time, who) => time / total[who]),
-      1,
-    ),
-    seen: proportionOf(first.filter((time) => time <= within).length, total.length),
-    first_look: meanOf(first),
-    dwell: meanOf(dwell),
-    revisits: meanOf(visits.map((count) => Math.max(count - 1, 0))),
-  };
+  return inside;
 }
 
-// Whether a difference's interval leaves out zero.
-const isClear = (difference) => difference.low > 0 || difference.high < 0;
+// When each viewer who looks at a shape first does so.
+function firstLooks(looks, points, inside = looksInside(looks, points)) {
+  const isFirst = (look, index) => looks.viewer[look] !== looks.viewer[inside[index - 1]];
+  return inside.filter(isFirst).map((look) => looks.onset[look]);
+}
+
+function measureRegion(looks, points, within) {
+  const { viewers, viewer, delay, length } = looks;
+  const [total, dwell, visits, seen] = [0, 0, 0, 0].map(() => new Float64Array(viewers.length));
+  const inside = looksInside(looks, points);
+  viewer.forEach((who, look) => (total[who] += length[look]));
+  inside.forEach((look, index) => {
+    const who = viewer[look];
+    if (inside[index - 1] !== look - 1 || viewer[look - 1] !== who) visits[who]++;
+    if (delay[look] <= within) seen[who] = 1;
+    dwell[who] += length[look];
+  });
+  const [oneLook, itsShare] = [sum(total) / viewer.length, viewers.length / viewer.length];
+  const shares = dwell.map((time, who) => time / total[who]);
+  const returns = visits.map((count) => Math.max(count - 1, 0));
+  return {
+    share: meanOf(shares, itsShare, 1),
+    seen: proportionOf(sum(seen), viewers.length),
+    first_look: meanOf(firstLooks(looks, points, inside), oneLook, looks.end),
+    dwell: meanOf(dwell, oneLook),
+    revisits: meanOf(returns, 1),
+  };
+}

@@ -1,4 +1,4 @@
-// The findings and the table of measures.
+// The table of measures.
 
 function bar({ value, low, high }, most) {
   const at = (number) => percent(clamp(number / most || 0, 0, 1));
@@ -17,10 +17,13 @@ function cell(measure, estimate, signed, ...extra) {
   );
 }
 
-function panelRow(panel, estimates, most) {
+function panelRow(panel, name, most) {
+  const estimates = estimatesOf(panel, name);
   const cells = Object.keys(MEASURES).map((measure) =>
     cell(measure, estimates[measure], false, bar(estimates[measure], most[measure])),
   );
+  const baseline = amount("share", baselineOf(panel.version, name));
+  cells[0].append(html("small", { class: "baseline" }, `size and place alone: ${baseline}`));
   return html(
     "tr",
     { style: colourOf(panel) },
@@ -29,38 +32,36 @@ function panelRow(panel, estimates, most) {
   );
 }
 
-function differenceRow(pair, differences) {
-  const cells = Object.keys(MEASURES).map((measure) => {
-    const difference = differences[measure];
-    if (!isClear(difference)) return cell(measure, difference, true);
-    const [arrow, word] = difference.value > 0 ? ["▲", "higher"] : ["▼", "lower"];
-    const sign = html(
-      "span",
-      { class: "sign", role: "img", "aria-label": `clearly ${word}` },
-      arrow,
-    );
-    return fill(cell(measure, difference, true, sign), { class: "clear" }, []);
+// One pair's differences in one region, a row of `differences` for each measure.
+function differenceRow(rows) {
+  const cells = rows.map(({ measure, estimate, verdict, low, high }) => {
+    const word = html("span", { class: "verdict" }, verdict);
+    const content = cell(measure, { ...estimate, low, high }, true, word);
+    return fill(content, { "data-verdict": verdict }, []);
   });
-  const label = pair.map((index) => labelOf(panels[index])).join(" − ");
+  const label = `${labelOf(rows[0].a)} − ${labelOf(rows[0].b)}`;
   return html("tr", { class: "difference" }, html("th", { scope: "row" }, label), ...cells);
 }
 
-function regionRows(name, most) {
+function regionRows(name, most, own = []) {
   const chosen = name === state.selected;
   const choose = {
     "data-key": name,
     "aria-pressed": chosen,
-    onclick: () => selectRegion(chosen ? null : name),
+    onclick: ({ detail: isPointer }) => {
+      selectRegion(chosen ? null : name);
+      if (isPointer || chosen) showSelected();
+      else focusSelected();
+    },
   };
   const heading = html("th", { scope: "rowgroup", colspan: 6 }, html("button", choose, name));
   const rows = [html("tr", { class: "name" }, heading)];
   for (const panel of panels) {
-    const estimates = estimatesOf(panel, name);
-    if (estimates) rows.push(panelRow(panel, estimates, most));
+    if (regionOf(panel.version, name)) rows.push(panelRow(panel, name, most));
   }
-  for (const pair of data.pairs) {
-    const differences = differencesOf(pair, name);
-    if (differences) rows.push(differenceRow(pair, differences));
+  const count = Object.keys(MEASURES).length;
+  for (let first = 0; first < own.length; first += count) {
+    rows.push(differenceRow(own.slice(first, first + count)));
   }
   return html("tbody", { class: chosen ? "chosen" : "" }, ...rows);
 }
@@ -78,10 +79,10 @@ function drawTable() {
   };
   const titles = measures.map((measure) => html("th", { scope: "col" }, MEASURES[measure].title()));
   const head = html("thead", {}, html("tr", {}, html("th", { scope: "col" }, "Region"), ...titles));
-  rebuild($("#measures"), [head, ...names.map((name) => regionRows(name, most))]);
-  $("#findings").replaceChildren(...findings().map((words) => html("li", {}, ...words)));
+  const byName = Map.groupBy(differences(), ({ name }) => name);
+  rebuild($("#measures"), [head, ...names.map((name) => regionRows(name, most, byName.get(name)))]);
   $("#numbers").hidden = !names.length;
   $("#no-regions").hidden = names.length > 0;
 }
 
-on("regions", drawTable);
+on("regions", () => cancelDrag || drawTable());

@@ -1,6 +1,7 @@
-// Numbers and findings in words.
+// Numbers in words.
 
-const decimals = (value, digits) => Math.abs(value).toFixed(digits);
+const decimals = (value, digits) =>
+  (Math.floor(Math.abs(value) * 10 ** digits + 0.5) / 10 ** digits).toFixed(digits);
 
 // How each measure is shown: a value is multiplied by `scale` and rounded to `digits`.
 const TIME = data.timed
@@ -25,8 +26,9 @@ const MEASURES = {
 
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const span = (time) => (data.timed ? `${time / 1000} s` : counted(time, "fixation"));
-const moment = (time) =>
-  data.timed ? `${decimals(time / 1000, 1)} s` : `fixation ${+time.toFixed(1)}`;
+const moment = (time, round = Math.round) =>
+  data.timed ? `${decimals(round(time / 100) / 10, 1)} s` : `fixation ${Math.floor(time)}`;
+const clock = () => moment(data.timed ? state.time : Math.min(state.time, END - 1));
 
 function bare(measure, value, signed = false) {
   const digits = decimals(value * MEASURES[measure].scale, MEASURES[measure].digits);
@@ -41,57 +43,10 @@ function amount(measure, value, signed = false) {
 function interval(measure, { value, low, high }, signed = false) {
   if (Number.isNaN(value)) return signed ? "" : "never seen";
   if (Number.isNaN(low)) return "no interval";
+  if (measure === "first_look" && high - low > 2 * END) return "too few looked";
   return `${bare(measure, low, signed)} to ${bare(measure, high, signed)}`;
 }
 
 const bothSources = panels.length > versions.length;
 const sourceOf = (panel) => (panel.recorded ? "people" : "model");
 const labelOf = (panel) => panel.version.letter + (bothSources ? ` ${sourceOf(panel)}` : "");
-
-// A longer page leaves each region a smaller share, so such versions are compared by dwell.
-const lengths = versions.map(({ height, screenHeight }) => height / screenHeight);
-const HEADLINE = Math.max(...lengths) > 1.05 * Math.min(...lengths) ? "dwell" : "share";
-
-// A sentence for each of the largest clear differences, or else for the leading regions.
-function findings() {
-  const differences = data.pairs.flatMap((pair) =>
-    regionNames().flatMap((name) => {
-      const gap = differencesOf(pair, name)?.[HEADLINE];
-      return gap ? [{ pair, name, gap }] : [];
-    }),
-  );
-  if (!differences.length) return leaders();
-  const clear = differences.filter(({ gap }) => isClear(gap));
-  if (!clear.length) return [["No region gets clearly more or less attention."], ...leaders()];
-  clear.sort((a, b) => Math.abs(b.gap.value) - Math.abs(a.gap.value));
-  return clear.slice(0, 3).map(({ pair, name, gap }) => {
-    const [a, b] = pair.map((index) => panels[index]);
-    const [ours, theirs] = [a, b].map((p) =>
-      amount(HEADLINE, estimatesOf(p, name)[HEADLINE].value),
-    );
-    const from = (panel) => (panel.recorded ? "from people" : "from the model");
-    const where =
-      a.version === b.version
-        ? `${from(a)} than ${from(b)} in ${a.version.letter}`
-        : `${bothSources ? `${from(a)} ` : ""}in ${a.version.letter} than in ${b.version.letter}`;
-    const more = gap.value > 0 ? "more" : "less";
-    const unit = HEADLINE === "dwell" && !data.timed ? " fixations" : "";
-    return [
-      html("b", {}, name),
-      ` gets ${more} attention ${where}: ${ours} against ${theirs}${unit}.`,
-    ];
-  });
-}
-
-function leaders() {
-  return panels.slice(0, 2).flatMap((panel) => {
-    const all = panel.version.regions.map(({ name }) => ({ name, ...estimatesOf(panel, name) }));
-    if (!all.length) return [];
-    const { name, share, seen } = all.sort((a, b) => b.share.value - a.share.value)[0];
-    const [part, viewers] = [amount("share", share.value), amount("seen", seen.value)];
-    const rest = `${part} of attention, and ${viewers} of viewers see it within ${span(data.within)}.`;
-    return [
-      [html("b", {}, name), ` ${all.length > 1 ? "leads " : ""}in ${labelOf(panel)}: ${rest}`],
-    ];
-  });
-}
