@@ -102,11 +102,13 @@ class Window:
     def messages(self) -> list[str]:
         return [moment.message for moment in (self.start, self.end) if moment and moment.message]
 
-    def of_trials(self, table: pl.DataFrame, starts: Array) -> tuple[Array, Array]:
+    def of_trials(self, table: pl.DataFrame, starts: Array, onset: Array) -> tuple[Array, Array]:
         """Each trial's time zero, NaN if its message never came, and the window's end from there.
 
         A plain time counts from that zero. A trial that lacks the end's message runs to its end.
         """
+        if np.isnan(onset).all():
+            raise InputError("a window needs onsets or durations, and the table has neither")
         zero = self.start.zeros(table, starts)
         if lacking := int(np.isnan(zero).sum()):
             if lacking == len(starts):
@@ -135,9 +137,9 @@ def windowed(table: pl.DataFrame, window: Window, moments: Sequence[str] = ()) -
     """
     starts = trial_starts(table)
     onset = onsets_of(table, starts)
-    if np.isnan(onset).all():
-        raise InputError("a window needs onsets or durations, and the table has neither")
-    zero, end = (spread(each, starts, len(table)) for each in window.of_trials(table, starts))
+    zero, end = (
+        spread(each, starts, len(table)) for each in window.of_trials(table, starts, onset)
+    )
     duration = table["duration_ms"].to_numpy()
     inside, onset, duration = clipped(onset - zero, duration, window.start.after_ms, end)
     inside &= table["index"].is_not_null().to_numpy()

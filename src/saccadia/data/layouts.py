@@ -1,6 +1,7 @@
 """The ways in which data sets are laid out on disk."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -12,14 +13,15 @@ import polars as pl
 
 from saccadia.data.document import Document, plain
 from saccadia.data.fixatons import read_fixatons
-from saccadia.data.stimuli import Stimuli, displayed_size
-from saccadia.data.table import SCHEMA
+from saccadia.data.stimuli import Stimuli, displayed_size, match_images
+from saccadia.data.table import SCHEMA, image_slices
 from saccadia.data.trackers.coco import TRIALS
 from saccadia.data.trackers.conversion import read_one
 from saccadia.data.trackers.display import OnImages
 from saccadia.data.trackers.export import Request
 from saccadia.errors import InputError, check_number
 from saccadia.forks import check_tables_work
+from saccadia.images import IMAGE_SUFFIXES
 
 OSIE_INFO = {"ppd": 24.0, "includes_start": False}
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
@@ -38,6 +40,18 @@ class Layout:
     stimuli: Path
     table: pl.DataFrame
     info: dict[str, Any]
+
+    @property
+    def has_images(self) -> bool:
+        """Whether the table has a folder of images, or lies among images of its names."""
+        if self.stimuli != self.root:
+            return True
+        files = [file.name for file in self.root.iterdir() if file.suffix.lower() in IMAGE_SUFFIXES]
+        names = list(image_slices(self.table))
+        return bool(match_images(names, files)) or any(
+            os.path.isfile(self.root / name)
+            for name in names[:100]
+        )
 
 
 def read_layout(path: Path, images: Path | None = None) -> Layout:

@@ -3,16 +3,29 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from saccadia.cli.options import Overwrite, parse_numbers
+from saccadia.cli import studies
+from saccadia.cli.options import Overwrite
 from saccadia.errors import InputError
 
 
 def command(
     exports: Annotated[
         list[Path],
-        Argument(help="From EyeLink, Tobii, SMI, Gazepoint, Pupil or COCO-Search18, or any table."),
+        Argument(
+            help="From EyeLink, Tobii, SMI, Gazepoint, Pupil, RealEye or COCO-Search18, or any table."
+        ),
     ],
     out: Annotated[Path, Option(help="The CSV file to write.")],
+    keep: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="Carry along a column, a trial variable or a message's time, or all columns and "
+            "variables with all; may be repeated.",
+        ),
+    ] = None,
+    start: studies.Start = None,
+    end: studies.End = None,
     screen_px: Annotated[
         str | None,
         Option(
@@ -27,18 +40,15 @@ def command(
     images: Annotated[
         Path | None, Option(help="A folder of the images; positions are mapped onto each.")
     ] = None,
-    placement: Annotated[
-        str, Option(help="How images were shown: centre (own size), fit or stretch.")
-    ] = "centre",
-    image_rect: Annotated[
-        str | None, Option(metavar="X,Y,W,H", help="Or the part of the screen that images filled.")
-    ] = None,
+    placement: studies.Placement = None,
+    image_rect: studies.ImageRect = None,
     eye: Annotated[str, Option(help="left or right, where both were recorded.")] = "left",
     column: Annotated[
         list[str] | None,
         Option(
             metavar="ROLE=NAME",
-            help="Name the column of image, subject, trial, eye, order, x, y or duration.",
+            help="Name the column of image, subject, trial, eye, order, onset, x, y or duration, "
+            "or say that there is none.",
         ),
     ] = None,
     image: Annotated[str | None, Option(help="One image name for all fixations.")] = None,
@@ -49,38 +59,41 @@ def command(
     fractions: Annotated[
         bool, Option("--fractions", help="A table of your own holds fractions of the screen.")
     ] = False,
+    encoding: Annotated[
+        str | None, Option(help="The files' code page, such as cp1251, if it is not Western.")
+    ] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Convert eye trackers' exports to one fixation table, keeping every fixation."""
-    from saccadia.data import Display
+    """Convert eye trackers' exports to one fixation table, with their trials and times."""
     from saccadia.workflows.convert import convert
 
-    display = Display(
-        screen_px=parse_numbers("--screen-px", screen_px, "800x600") if screen_px else None,
-        image_px=parse_numbers("--image-px", image_px, "800x600") if image_px else None,
-        images=images,
-        image_rect=parse_numbers("--image-rect", image_rect, "560,240,800,600")
-        if image_rect
-        else None,
-        placement=placement,
-    )
     count = convert(
         exports,
         out,
-        display=display,
-        overwrite=overwrite,
+        display=studies.display(
+            screen_px=screen_px,
+            image_px=image_px,
+            images=images,
+            image_rect=image_rect,
+            placement=placement,
+        ),
         eye=eye,
         columns=dict(map(_parse_column, column or [])),
+        keep=keep or (),
+        start=start,
+        end=end,
         image=image,
         subject=subject,
         duration_unit=duration_unit,
         fractions=fractions,
+        encoding=encoding,
+        overwrite=overwrite,
     )
     print(f"Wrote {count:,} fixations to {out}")
 
 
-def _parse_column(text: str) -> tuple[str, str]:
+def _parse_column(text: str) -> tuple[str, str | None]:
     role, _, name = text.partition("=")
     if not name.strip():
         raise InputError(f"--column takes ROLE=NAME, like image=Stimulus, not {text!r}")
-    return role.strip().lower(), name
+    return role.strip().lower(), None if name == "none" else name

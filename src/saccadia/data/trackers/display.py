@@ -36,9 +36,8 @@ class Display:
                 check_number(name, value, 1 if at < 2 else -1e9, 1e9)
         if self.image_px and self.images:
             raise InputError("give either --image-px or --images, not both")
-        is_scaled = self.placement not in (None, "centre")
-        if is_scaled and (self.image_rect or not (self.image_px or self.images)):
-            raise InputError("--placement needs --image-px or --images, and no --image-rect")
+        if self.image_rect and self.placement not in (None, "centre"):
+            raise InputError("give either --placement or --image-rect, not both")
 
     @property
     def maps_to_images(self) -> bool:

@@ -1,0 +1,202 @@
+"""From a study and its regions to the measures of every trial."""
+
+import json
+import logging
+import math
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from saccadia.analysis.measures import Gaze
+from saccadia.analysis.regions import RegionsLike
+from saccadia.analysis.trials.areas import Areas, read_areas
+from saccadia.analysis.trials.cells import OWN_COLUMNS, Cells
+from saccadia.analysis.trials.result import RegionMeasures
+from saccadia.arrays import Array, Size
+from saccadia.data import Dataset, Display, as_table, describe_exclusions, load_dataset
+from saccadia.data.clock import MomentLike, Window
+from saccadia.data.design import Where, chosen_trials, rows_of, trial_rows
+from saccadia.data.faults import count_faults, faults_of, total_counts
+from saccadia.data.layouts import read_layout
+from saccadia.data.loading import dataset_of
+from saccadia.data.table import TableLike, image_slices, ordered, trial_starts
+from saccadia.errors import InputError, check_number
+from saccadia.files import FilePath, record_of
+from saccadia.limits import MAX_SECONDS
+
+if TYPE_CHECKING:
+    from saccadia.models import Model
+
+PEOPLE = "people"
+_log = logging.getLogger(__name__)
+
+
+def measure_regions(
+    dataset: TableLike,
+    regions: RegionsLike,
+    *,
+    images: FilePath | None = None,
+    split: str | None = None,
+    where: Where | None = None,
+    start: MomentLike = None,
+    end: MomentLike = None,
+    includes_start: bool | None = None,
+    display: Display | None = None,
+    model: "Model | FilePath | None" = None,
+    viewers: int = 15,
+    seconds: float | None = None,
+    ppd: float | None = None,
+    seed: int = 0,
+) -> RegionMeasures:
+    """Measure `regions` in each trial of a data set, or of a table or frame without images.
+
+    regions: what `read_regions` takes; a label image or `.ias` file; or a folder of one per image
+    images: the folder of images, if it is not beside the table
+    split, where: the images, and the conditions that trials must meet, as for `Dataset.where`
+    start, end: the part of each trial that counts: ms, or a column of times and any `+ms`
+    includes_start: whether each trial's first fixation was imposed, and so is no look
+    display: where the images were on the screen, for `.ias` files
+    model: adds so many simulated `viewers`, who look for `seconds` or as long as the people did,
+        at `ppd` pixels per degree and with this `seed`
+    """
+    window = Window.of(start, end)
+    study = _Study.open(dataset, images, split, includes_start)
+    if where is not None:
+        study = study.only(chosen_trials(study.trials, where))
+    viewed = list(image_slices(study.trials))
+    display = _with_conversion(display or Display(), dataset)
+    areas = read_areas(regions, {image: study.sizes.get(image) for image in viewed}, display)
+    areas = {image: own for image, own in areas.items() if own.names}
+    if not areas:
+        raise InputError(f"no region is for any of the images, such as {viewed[0]!r}")
+    if len(areas) < len(viewed):
+        _log.info("Left out: images without regions (%d).", len(viewed) - len(areas))
+        study = study.only(study.trials["image"].is_in(list(areas)).to_numpy())
+    people, faults = study.cells(areas, window)
+    _log.info("Trials: %s. %s", f"{len(people.trials):,}", faults)
+    if model is None:
+        return RegionMeasures(faults, [people], window.start.after_ms)
+
+    from saccadia.analysis.trials.simulated import FIXATIONS_PER_S, simulated_table
+    from saccadia.models import Model, load_model
+
+    if study.dataset is None:
+        raise InputError("a model needs the images; put them beside the table, or give --images")
+    if window.messages:
+        raise InputError("simulated viewers have no messages; give the window as times")
+    if seconds is None:
+        looks = np.bincount(people.gaze.trial, minlength=1) / FIXATIONS_PER_S
+        lengths = people.gaze.ends / 1000 if people.gaze.has_durations else looks
+        seconds = max(0.1, round(float(np.nanmedian(lengths)), 1))
+    model = model if isinstance(model, Model) else load_model(model)
+    table = simulated_table(
+        model,
+        {image: study.dataset.path(image) for image in areas},
+        ppd=ppd or study.dataset.ppd,
+        viewers=viewers,
+        seconds=check_number("seconds", seconds, 0, MAX_SECONDS, above=True),
+        seed=seed,
+        with_start=study.includes_start,
+    )
+    simulated, _ = study.beside(table).cells(areas, window)
+    sources = {PEOPLE: people, model.name: simulated}
+    labelled = [
+        replace(cells, trials=cells.trials.select(pl.lit(name).alias("source"), pl.all()))
+        for name, cells in sources.items()
+    ]
+    return RegionMeasures(faults, labelled, window.start.after_ms)
+
+
+def _with_conversion(display: Display, table: object) -> Display:
+    """The display with the images' size, if `convert` recorded that it mapped the table to them."""
+    if not isinstance(table, str | os.PathLike) or display.maps_to_images:
+        return display
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        record = json.loads(record_of(table).read_bytes())
+        return replace(
+            display,
+            images=record["images"],
+            image_px=record["image_px"] or (record["image_rect"] or [])[2:] or None,
+        )
+    return display
+
+
+@dataclass(frozen=True, eq=False)
+class _Study:
+    """An ordered table and its trials. Without a data set, the images' sizes are unknown."""
+
+    rows: pl.DataFrame
+    starts: Array
+    trials: pl.DataFrame
+    includes_start: bool
+    dataset: Dataset | None
+
+    @classmethod
+    def open(
+        cls, source: TableLike, images: FilePath | None, split: str | None, start: bool | None
+    ) -> "_Study":
+        if isinstance(source, str | os.PathLike) and images is None:
+            layout = read_layout(Path(source).absolute())
+            start = layout.info.get("includes_start") if start is None else start
+            source = dataset_of(layout, includes_start=start) if layout.has_images else layout.table
+        elif images is not None:
+            source = load_dataset(source, images=images, includes_start=start)
+        if not isinstance(source, Dataset):
+            if split not in (None, "all"):
+                raise InputError("a split needs a data set; for a table's column, use where")
+            rows, starts = ordered(as_table(source))
+            if rows.is_empty():
+                raise InputError("the table has no fixations")
+            return cls(rows, starts, trial_rows(rows, starts), bool(start), None)
+        whole = source.split(split or "all")
+        rows = whole.select(whole.sizes).table
+        if rows.is_empty():
+            raise InputError(f"{source.name} has no fixations on these images")
+        starts = trial_starts(rows)
+        start = source.includes_start if start is None else start
+        return cls(rows, starts, trial_rows(rows, starts), start, source)
+
+    @property
+    def sizes(self) -> Mapping[str, Size]:
+        return self.dataset.sizes if self.dataset else {}
+
+    def only(self, chosen: Array) -> "_Study":
+        rows = rows_of(self.rows, self.starts, chosen)
+        return replace(
+            self, rows=rows, starts=trial_starts(rows), trials=self.trials.filter(chosen)
+        )
+
+    def beside(self, table: pl.DataFrame) -> "_Study":
+        """The study with other viewers, who share those of its columns that belong to an image."""
+        rows, starts = ordered(table)
+        design = self.trials.drop("subject", "trial", strict=False)
+        count = design["image"].n_unique()
+        shared = [name for name in design.columns if design.n_unique({"image", name}) == count]
+        of_images = design.select(shared).unique()
+        trials = trial_rows(rows, starts).join(of_images, "image", maintain_order="left")
+        return replace(self, rows=rows, starts=starts, trials=trials)
+
+    def cells(self, areas: Mapping[str, Areas], window: Window) -> tuple[Cells, str]:
+        """The trials crossed with their regions, and their faults in words."""
+        known = self.sizes
+        sizes = {image: known.get(image, (math.inf, math.inf)) for image in areas}
+        fault = faults_of(self.rows, sizes)
+        gaze = Gaze.of(
+            self.rows, self.starts, fault, includes_start=self.includes_start, window=window
+        )
+        counts = total_counts(count_faults(self.rows, self.starts, fault, sizes).values())
+        faults = describe_exclusions(counts | {"empty_trials": 0, "images_without_fixations": 0})
+        if gaze.stand_ins:
+            faults += " The median duration stands in for the unknown ones."
+        if not gaze.has_durations:
+            faults += " Without durations, only fixations are counted."
+        if untracked := int((~gaze.is_tracked).sum()):
+            faults += f" Trials with no known position have empty measures ({untracked:,})."
+        taken = {name: f"study_{name}" for name in OWN_COLUMNS if name in self.trials.columns}
+        return Cells.of(self.trials.rename(taken), gaze, areas), faults
