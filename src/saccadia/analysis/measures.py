@@ -102,7 +102,7 @@ def tally(
     A cell's looks must stand together, in order. `look` indexes the other three arrays.
 
     >>> times = {"onset": np.array([0, 300, 500, 900]), "length": np.array([250, 150, 350, 100])}
-    >>> found = tally(np.array([0, 0, 0]), np.array([0, 1, 3]), 1, **times, returns=np.zeros(4, bool))
+    >>> found = tally(np.zeros(3, int), np.array([0, 1, 3]), 1, **times, returns=np.zeros(4, bool))
     >>> [float(values[0]) for values in found]
     [3.0, 500.0, 0.0, 250.0, 400.0, 1.0]
     """
@@ -127,7 +127,7 @@ def _changes(values: Array) -> Array:
 
 
 def _lengths(duration: Array, is_usable: Array) -> tuple[Array, int]:
-    """Durations, with the median for a few unknown ones, or else all NaN; and how many those are."""
+    """Durations, with the median for a few unknown ones or else all NaN; and how many it is for."""
     is_known = duration > 0
     unknown = int(np.count_nonzero(is_usable & ~is_known))
     if unknown > MOST_UNKNOWN * np.count_nonzero(is_usable) or not is_known.any():

@@ -1,7 +1,6 @@
 """The ways in which data sets are laid out on disk."""
 
 import json
-import os
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -48,10 +47,9 @@ class Layout:
             return True
         files = [file.name for file in self.root.iterdir() if file.suffix.lower() in IMAGE_SUFFIXES]
         names = list(image_slices(self.table))
-        return bool(match_images(names, files)) or any(
-            os.path.isfile(self.root / name)
-            for name in names[:100]
-        )
+        folders = {file.name for file in self.root.iterdir() if file.is_dir()}
+        is_in_folder = any(name.partition("/")[0] in folders for name in names if "/" in name)
+        return is_in_folder or bool(match_images(names, files))
 
 
 def read_layout(path: Path, images: Path | None = None) -> Layout:

@@ -92,8 +92,6 @@ class Cells:
     def bins(self, bin_ms: float, start_ms: float) -> pl.DataFrame:
         """A row for each cell and each bin from `start_ms` to its trial's end."""
         gaze = self.gaze
-        if not gaze.has_durations:
-            raise InputError("bins of time need durations, and these fixations have none")
         lasts = np.nan_to_num(gaze.ends - start_ms).clip(0)[self.trial]
         _check_rows(int(lasts.sum() / bin_ms), "trials × regions × bins", "use wider bins")
         counts = np.ceil(lasts / bin_ms).astype(np.int64)

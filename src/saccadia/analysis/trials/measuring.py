@@ -105,6 +105,8 @@ def measure_regions(
         with_start=study.includes_start,
     )
     simulated, _ = study.beside(table).cells(areas, window)
+    if not model.has_durations:
+        _log.info("%s has no durations, so its viewers have no times and no bins.", model.name)
     sources = {PEOPLE: people, model.name: simulated}
     labelled = [
         replace(cells, trials=cells.trials.select(pl.lit(name).alias("source"), pl.all()))

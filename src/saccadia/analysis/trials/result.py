@@ -10,7 +10,7 @@ import polars as pl
 from saccadia.analysis.groups import difference_over_people, mean_over_people
 from saccadia.analysis.trials.cells import MEASURES, Cells
 from saccadia.data.design import PERSON, trial_column
-from saccadia.errors import check_number
+from saccadia.errors import InputError, check_number
 
 _ALL_PAIRS = 10  # with more groups than this, each is compared only with the first
 _INTERVAL = {"mean": pl.Float64, "low": pl.Float64, "high": pl.Float64, "people": pl.Int64}
@@ -33,9 +33,11 @@ class RegionMeasures:
         return _stacked([cells.measures() for cells in self._sources])
 
     def bins(self, bin_ms: float) -> pl.DataFrame:
-        """A row for each trial, region and bin of `bin_ms`, with `dwell_ms` and its `proportion`."""
+        """A row for each trial, region and bin of `bin_ms`: its `dwell_ms` and `proportion`."""
         check_number("bin_ms", bin_ms, 0, above=True)
-        return _stacked([cells.bins(bin_ms, self._start_ms) for cells in self._sources])
+        if not (timed := [cells for cells in self._sources if cells.gaze.has_durations]):
+            raise InputError("bins of time need durations, and these fixations have none")
+        return _stacked([cells.bins(bin_ms, self._start_ms) for cells in timed])
 
     def transitions(self) -> pl.DataFrame:
         """For each trial, how many `transitions` led `from` one region `to` another, if any did."""
@@ -48,7 +50,10 @@ class RegionMeasures:
             for key, groups in _by_person(self.trials, by, MEASURES)
             for group, people in groups.items()
         ]
-        return _frame(rows, "group", "region", "measure")
+        most = pl.when(pl.col("measure") == "share").then(1.0).otherwise(float("inf"))
+        return _frame(rows, "group", "region", "measure").with_columns(
+            pl.col("low", "high").clip(0, most)
+        )
 
     def differences(self, by: str | None = None) -> pl.DataFrame:
         """Each of `groups` less each later one. `paired` of the `people` are in both."""
@@ -68,7 +73,8 @@ class RegionMeasures:
             for group, people in groups.items()
         ]
         schema = {"group": pl.String, "region": pl.String, "bin_ms": pl.Float64, **_INTERVAL}
-        return pl.DataFrame(rows, schema, orient="row").fill_nan(None)
+        course = pl.DataFrame(rows, schema, orient="row").fill_nan(None)
+        return course.with_columns(pl.col("low", "high").clip(0, 1))
 
     def _repr_html_(self) -> str:
         return self.trials._repr_html_()

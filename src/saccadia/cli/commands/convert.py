@@ -11,9 +11,7 @@ from saccadia.errors import InputError
 def command(
     exports: Annotated[
         list[Path],
-        Argument(
-            help="From EyeLink, Tobii, SMI, Gazepoint, Pupil, RealEye or COCO-Search18, or any table."
-        ),
+        Argument(help="From EyeLink, Tobii, SMI, Gazepoint, Pupil, RealEye or COCO, or any table."),
     ],
     out: Annotated[Path, Option(help="The CSV file to write.")],
     keep: Annotated[

@@ -12,7 +12,7 @@ def command(
         Path,
         Option(
             metavar="FILE",
-            help="JSON regions, a label image or an .ias file; or a folder with one for each image.",
+            help="JSON regions, a label image or an .ias file; or a folder of one per image.",
         ),
     ],
     out: Annotated[Path, Option(metavar="FILE", help="The CSV file to write.")],
