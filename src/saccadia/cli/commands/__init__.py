@@ -3,5 +3,6 @@
 # In the order of the help.
 COMMANDS = (
     *("demo", "simulate", "models", "report", "serve", "animate", "foveate", "compress", "crop"),
-    *("convert", "fetch", "evaluate", "fit", "learn_filters", "contrast_statistics", "reproduce"),
+    *("convert", "regions", "fetch", "evaluate", "fit"),
+    *("learn_filters", "contrast_statistics", "reproduce"),
 )
