@@ -39,6 +39,16 @@ def test_simulate_draws_and_tabulates_a_clip_beside_images(run):
     assert sound_of("out/a.mp4.heatmap.mp4") == sound_of("a.mp4")
 
 
+def test_report_divides_a_clip_into_thirds(run):
+    assert (
+        run("report", "a.mp4", "--csv", "a.csv", "--screen", "phone").out
+        == "Wrote report.html, a.csv.\n"
+    )
+    shares = pl.read_csv("a.csv").pivot("region", index="frame", values="share").drop("frame")
+    assert shares.columns == ["Left", "Middle", "Right"]
+    assert shares.sum_horizontal().to_list() == pytest.approx([1] * 50, abs=1e-4)
+
+
 def test_a_letterboxed_clip_gives_the_clean_clips_heatmap_and_crop(run):
     save(Path("boxed.mp4"), [np.pad(each, [(20, 20), (0, 0), (0, 0)]) for each in FRAMES])
     clean, boxed = (
@@ -109,6 +119,8 @@ def test_compress_writes_a_clip_its_record_and_its_map(run):
         ("crop a.png --aspect 1 --out a.png", "is an input"),
         ("crop . --aspect 1 --out .", "is an input"),
         ("simulate a.mp4 --viewers 3", "--viewers is for images"),
+        ("report a.mp4 --seconds 3", "--seconds is for images"),
+        ("report a.mp4 a.png", "either clips or still designs"),
     ],
 )
 def test_a_mistake_gets_one_line_and_no_output(run, folder, words, cause):

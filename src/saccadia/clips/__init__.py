@@ -1,6 +1,7 @@
 """Video files: finding them here, and reading and writing them in modules that need PyAV."""
 
 import logging
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeAlias
@@ -46,8 +47,9 @@ def split_clips(sources: Iterable[str]) -> tuple[list[str], list[Path]]:
     others, clips = [], []
     for source in sources:
         path = Path(source)
-        inside = clips_under(path) if path.is_dir() else [path] * is_clip(path)
-        if inside and path.is_dir() and files_under(path):
+        is_folder = os.path.isdir(source)  # noqa: PTH112 (takes any text, such as a long address)
+        inside = clips_under(path) if is_folder else [path] * is_clip(path)
+        if inside and is_folder and files_under(path):
             logging.getLogger(__name__).info(
                 "Leaving out the clips in %s; name them to add them.", path
             )

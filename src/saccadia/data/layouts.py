@@ -52,7 +52,7 @@ class Layout:
         return is_in_folder or bool(match_images(names, files))
 
 
-def read_layout(path: Path, images: Path | None = None) -> Layout:
+def read_layout(path: Path, images: Path | None = None, *, of_clips: bool = False) -> Layout:
     """Read the data set in a folder, or the one that a table or `fixations.mat` belongs to."""
     check_tables_work()
     if not path.exists():
@@ -67,7 +67,8 @@ def read_layout(path: Path, images: Path | None = None) -> Layout:
         table = _read_osie(source)
         info = (OSIE_INFO if _is_osie(table, root, stimuli) else {}) | info
     else:
-        table = read_one(source, Request(display=OnImages(images=own_images), needs_names=True))
+        display = OnImages(images=None if of_clips else own_images)
+        table = read_one(source, Request(display=display, needs_names=True))
     return Layout(root, stimuli, table, info)
 
 

@@ -1,19 +1,22 @@
 """Images and clips, cropped to another shape around what people look at."""
 
 import logging
+import os
 from collections.abc import Iterable
-from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from saccadia.analysis.cropping import crop_box
 from saccadia.clips import CLIP_SUFFIXES, Box, find_media, is_clip
 from saccadia.clips.encoding import CONTAINERS, Encoding
 from saccadia.errors import InputError, check_number
-from saccadia.files import FilePath, claim, record_of
+from saccadia.files import RECORD, FilePath, claim, record_of, write_record
+from saccadia.geometry import announce_assumed
+from saccadia.images import is_ppd_assumed, ppd_of
 from saccadia.models import Model
 from saccadia.models.identity import describe_model
 from saccadia.progress import describe, track
-from saccadia.workflows.stills import read_for, record_still, write_still
+from saccadia.workflows.stills import read_for, write_still
 
 NEARLY_LOSSLESS = Encoding(crf=18)
 _KEPT_SUFFIXES = (".avif", ".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp", *CONTAINERS)
@@ -36,14 +39,11 @@ def crop_file(
     """
     check_number("aspect", aspect, 0, above=True)
     with claim(out, record_of(out), overwrite=overwrite, inputs=[source]):
-        if is_clip(source):
-            _crop_clip(model, source, aspect, out, ppd, encoding)
-            return None
-        pixels = read_for(source, out)
-        x, y, width, height = box = crop_box(pixels, aspect, ppd=ppd, model=model)
-        write_still(pixels[y : y + height, x : x + width], out)
-        record_still(source, out, pixels, ppd, **describe_model(model), aspect=aspect, box=box)
-        return box
+        facts = _crop(model, source, aspect, out, ppd, encoding)
+        write_record(record_of(out), **describe_model(model), aspect=aspect, **facts)
+    _announce([facts])
+    box: Box | None = facts.get("box")
+    return box
 
 
 def crop_files(
@@ -63,15 +63,17 @@ def crop_files(
     check_number("aspect", aspect, 0, above=True)
     found = find_media(sources, skip=Path(out))
     results = {name: Path(out, name + added_suffix(path)) for name, path in found.items()}
-    records = map(record_of, results.values())
-    failures = {}
-    with claim(*results.values(), *records, overwrite=overwrite, inputs=found.values()):
+    record, done, failures = Path(out, RECORD), {}, {}
+    with claim(*results.values(), record, overwrite=overwrite, inputs=found.values()):
         for name in track(found, "Cropping"):
             try:
-                crop_file(model, found[name], aspect, results[name], ppd, encoding=encoding)
+                done[name] = _crop(model, found[name], aspect, results[name], ppd, encoding)
             except (InputError, OSError) as error:
-                _log.warning("Failed %s: %s", name, failures.setdefault(name, describe(error)))
-    return [path for name, path in results.items() if name not in failures], failures
+                failures[name] = describe(error)
+                _log.warning("Failed %s: %s", name, failures[name])
+        write_record(record, **describe_model(model), aspect=aspect, files=done, failed=failures)
+    _announce(done.values())
+    return [results[name] for name in done], failures
 
 
 def added_suffix(source: Path) -> str:
@@ -83,22 +85,26 @@ def added_suffix(source: Path) -> str:
     return ".mkv" if source.suffix.lower() in CLIP_SUFFIXES else ".mp4"
 
 
-def _crop_clip(
+def _crop(
     model: Model,
     path: FilePath,
     aspect: float,
     out: FilePath,
     ppd: float | None,
     encoding: Encoding,
-) -> None:
-    from saccadia.analysis.video.framing import clip_boxes
-    from saccadia.clips.frames import Picture, cropped
-    from saccadia.clips.writing import write_clip
-    from saccadia.workflows.clips import open_for, record_clip, tracked
+) -> dict[str, Any]:
+    """Write one crop, and return what its record holds."""
+    if is_clip(path):
+        from saccadia.workflows.clips.crop import crop_clip
 
-    clip = open_for(path, out, ppd, encoding)
-    boxes = clip_boxes(tracked(clip, "Cropping"), aspect, model, ppd)
-    framed = zip(boxes, clip.frames(), strict=True)  # a second reading, so that no frame is held
-    pictures = (Picture(frame, cropped(frame.planes(), box)) for box, frame in framed)
-    write_clip(clip, pictures, out, encoding)
-    record_clip(clip, out, model, ppd, aspect=aspect, **asdict(encoding))
+        return crop_clip(model, path, aspect, out, ppd, encoding) | {"ppd_assumed": ppd is None}
+    pixels = read_for(path, out)
+    x, y, width, height = box = crop_box(pixels, aspect, ppd=ppd, model=model)
+    write_still(pixels[y : y + height, x : x + width], out)
+    geometry = {"ppd": ppd_of(pixels, ppd), "ppd_assumed": is_ppd_assumed(pixels, ppd)}
+    return {"image": os.fspath(path), "box": box, **geometry}
+
+
+def _announce(records: Iterable[dict[str, Any]]) -> None:
+    if assumed := [facts["ppd"] for facts in records if facts["ppd_assumed"]]:
+        announce_assumed(assumed)

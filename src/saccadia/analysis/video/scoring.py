@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import tee
 from typing import Any
 
 import numpy as np
@@ -54,18 +53,20 @@ def score_clip(
     blur_deg: float = 1.0,
     share: float = 1.0,
 ) -> dict[str, Any]:
-    """The mean scores over frames, as `score_image` gives them, of the `maps` table.
+    """The mean scores over frames, as `score_image` gives them; none if no one is looking.
 
     Each model is also scored frame by frame. A random `share` of the frames is scored.
     """
+    latest: list[Frame] = []  # which every model reads in turn; `tee` would hold dozens of frames
     streams = [
-        attend(watch(copy, model, ppd))
-        for copy, model in zip(_in_step(frames, len(models)), models.values(), strict=True)
+        attend(watch(iter(lambda: latest[0], None), model, ppd)) for model in models.values()
     ]
     rng = np.random.default_rng(0)
     rows: dict[str, list[dict[str, float]]] = defaultdict(list)
-    for moments in zip(*streams, strict=True):
-        frame, ppd = moments[0].frame, moments[0].ppd
+    for frame in frames:
+        latest[:] = [frame]
+        moments = [next(stream) for stream in streams]
+        ppd = moments[0].ppd
         if rng.random() >= share or not len(points := gaze.during(frame)):
             continue
         case = _Case(points, frame.size, blur_deg * ppd, centre_bias)
@@ -76,7 +77,11 @@ def score_clip(
         rows[CENTRE_BIAS].append(case.scores(centre_bias))
         if len(points) > 1:
             rows[HUMAN].append(case.among_people())
-    return {label: _means(some) for label, some in rows.items()}
+    return (
+        {"rows": {label: _means(some) for label, some in rows.items()}, "people": []}
+        if rows
+        else {}
+    )
 
 
 def each_density(points: Array, size: Size, sigma_px: float, shape: tuple[int, ...]) -> Array:
@@ -118,10 +123,6 @@ class _Case:
         return {"auc": auc, "nss": nss, "cc": metrics.cc(each[::2].sum(0), each[1::2].sum(0))}
 
 
-def _in_step(frames: Iterable[Frame], count: int) -> tuple[Iterable[Frame], ...]:
-    return (frames,) if count == 1 else tee(frames, count)
-
-
 def _means(rows: list[dict[str, float]]) -> dict[str, Any]:
     scores = {f"maps_{name}": float(np.mean([row[name] for row in rows])) for name in rows[0]}
-    return {"scores": scores, "undefined": {}, "histograms": {}}
+    return {"scores": scores, "undefined": {}, "histograms": {}, "trials": {}}

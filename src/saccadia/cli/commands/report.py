@@ -2,14 +2,16 @@ import logging
 from pathlib import Path
 from typing import Annotated
 
-from typer import Exit, Option
+from typer import Context, Exit, Option
 
-from saccadia.cli import ESCAPES, options
+from saccadia.cli import ESCAPES, clips, options
+from saccadia.errors import InputError
 
 DOES_WORSE = 3  # the exit status; 1 and 2 are for mistakes
 
 
 def command(
+    context: Context,
     images: options.Designs,
     out: Annotated[Path, Option(metavar="FILE", help="The page to write.")] = Path("report.html"),
     regions: Annotated[
@@ -52,10 +54,32 @@ def command(
 ) -> None:
     """Write one page that shows what gets noticed, and which version does better."""
     from saccadia.analysis.comparison import compare, failures, findings
+    from saccadia.clips import split_clips
     from saccadia.designs.sources import is_address
     from saccadia.files import claim, record_of
     from saccadia.workflows.report import check_page, check_tables, write_report, write_tables
 
+    stills, videos = split_clips(images)
+    if videos:
+        from saccadia.workflows.clips.report import report_clips
+
+        if stills:
+            raise InputError("a report shows either clips or still designs; make one of each")
+        clips.allow(context, "regions", "csv", "title", "screen")
+        chosen = options.chosen_model(model, settings)
+        report_clips(
+            chosen,
+            videos,
+            out,
+            ppd,
+            screen=screen,
+            regions=regions or (),
+            csv=csv,
+            title=title,
+            overwrite=overwrite,
+        )
+        print(f"Wrote {out}{f', {csv}' if csv else ''}.")
+        return
     written = [check_page(out), *(check_tables(csv) if csv else [])]
     simulates = model or settings or not people
     record = record_of(csv) if csv else None

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator
+from typing import Any
 
 from saccadia.analysis.pages import SCREENS
 from saccadia.analysis.video.watching import picture_ppd
@@ -47,16 +48,17 @@ def tracked(clip: Clip, job: str) -> Iterator[Frame]:
     return track(clip.frames(), f"{job} {clip.path.name}", clip.frame_count)
 
 
-def describe_clip(clip: Clip, ppd: float | None) -> dict[str, object]:
-    """A clip and its geometry, for a run's record. Says if the geometry was assumed."""
+def describe_clip(clip: Clip, ppd: float | None) -> dict[str, Any]:
+    """A clip and its geometry, for a run's record."""
     used = picture_ppd(clip.picture[2:], ppd)
-    if ppd is None:
-        announce_assumed([used])
     return {"clip": os.fspath(clip.path), "size": clip.size, "picture": clip.picture, "ppd": used}
 
 
 def record_clip(
     clip: Clip, out: FilePath, model: Model, ppd: float | None, **facts: object
 ) -> None:
-    """Write the run's record beside its output."""
-    write_record(record_of(out), **describe_clip(clip, ppd), **describe_model(model), **facts)
+    """Write the run's record beside its output, and say if the geometry was assumed."""
+    described = describe_clip(clip, ppd)
+    if ppd is None:
+        announce_assumed([described["ppd"]])
+    write_record(record_of(out), **described, **describe_model(model), **facts)

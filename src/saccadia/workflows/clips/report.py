@@ -17,6 +17,7 @@ from saccadia.data import write_csv
 from saccadia.display.clip_report import render_clip_report
 from saccadia.errors import InputError
 from saccadia.files import FilePath, claim, record_of, write_bytes, write_record
+from saccadia.geometry import announce_assumed
 from saccadia.images import find_images
 from saccadia.limits import MAX_REPORT_CLIP_SECONDS
 from saccadia.models import Model
@@ -58,6 +59,8 @@ def report_clips(
         marked = read_regions(regions, list(sources))
         ppds = {name: ppd_for(clip, ppd, screen) for name, clip in sources.items()}
         facts = {name: describe_clip(clip, ppds[name]) for name, clip in sources.items()}
+        if ppd is None and screen is None:
+            announce_assumed([each["ppd"] for each in facts.values()], "--ppd or --screen")
         shown = [_shown(model, name, sources[name], marked[name], ppds[name]) for name in sources]
         page = render_clip_report(shown, model.name, title=title)
         write_bytes(out, page.encode(errors="replace"))
