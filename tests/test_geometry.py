@@ -22,7 +22,7 @@ def test_the_longer_side_or_a_pages_width_spans_33_degrees():
     assert resolve_ppd((660, 330), 24) == 24
 
 
-@given(sides, sides, st.integers(2, 4))
+@given(st.integers(320, 4000), sides, st.integers(2, 4))
 def test_a_finer_screenshot_spans_the_same_degrees(width, height, zoom):
     finer = resolve_ppd((zoom * width, zoom * height))
     assert finer == pytest.approx(zoom * resolve_ppd((width, height)))

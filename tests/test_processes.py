@@ -169,3 +169,27 @@ def test_simulating_one_image_imports_only_what_it_needs(tmp_path, photo):
     loaded = modules_after("simulate", "photo.jpg", "--viewers", 1, cwd=tmp_path)
     assert "numba" in loaded
     assert not loaded & {"a-worker", "dask", "joblib", "matplotlib", "sklearn", "torch"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="tells a used Polars by its threads")
+def test_tables_in_a_forked_worker_work_or_fail_at_once(tmp_path):
+    script = """
+import multiprocessing, saccadia as sc, saccadia.data
+from literal.outside_models import write_dataset
+from pathlib import Path
+write_dataset(Path(), images=1)
+calls = [(sc.data.read_fixations, "fixations.csv"), (sc.data.load_dataset, ".")]
+for _ in "before", "after":
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        for function, *arguments in calls:
+            try:
+                pool.apply_async(function, arguments).get(20)
+                print("worked")
+            except sc.InputError as error:
+                print("spawn" in str(error))
+    table = sc.data.read_fixations("fixations.csv")
+    calls += [(sc.evaluate, ".", []), (sc.data.to_table, {})]
+"""
+    path = os.pathsep.join(map(os.path.abspath, sys.path))
+    outcome = python("-c", script, cwd=tmp_path, env=os.environ | {"PYTHONPATH": path})
+    assert outcome.stdout.split() == ["worked"] * 2 + ["True"] * 4

@@ -28,6 +28,7 @@ MAX_PREAMBLE_LINES = 200
 
 # Scoring
 MAX_SAMPLES = 1_000  # simulated scanpaths per image
+MAX_SCORED_GROUPS = 50
 MAX_COMPARED_FIXATIONS = 5_000  # in one scanpath; costs grow with its square or cube
 MAX_PAIRS = 100_000_000
 MAX_GRID_SIDE = 1_000

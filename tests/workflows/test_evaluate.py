@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import numpy as np
@@ -14,8 +15,9 @@ from saccadia.analysis.scoring.protocol import image_seed
 from saccadia.data import load_dataset, to_table, write_fixations
 from saccadia.display.scores import plot_scores, text_tables
 from saccadia.scanpath import GAP_MS
-from saccadia.workflows.evaluate import OUTPUTS, evaluate
+from saccadia.workflows.evaluate import evaluate
 from saccadia.workflows.scoring.given import FixationTable
+from saccadia.workflows.scoring.output import output_names
 
 
 @pytest.fixture(scope="module")
@@ -106,7 +108,7 @@ def test_no_viewer_is_scored_on_their_own_fixations(tmp_path):
     write_dataset(tmp_path, images=2)
     corners = {"a": Scanpath([5, 6, 7], [5, 5, 5]), "b": Scanpath([90, 89, 88], [60, 60, 60])}
     middle = {"a": Scanpath([48, 49], [32, 32])}
-    write_fixations(to_table({"0.png": corners, "1.png": middle}), tmp_path / "fixations.csv")
+    to_table({"0.png": corners, "1.png": middle}).write_csv(tmp_path / "fixations.csv")
     evaluation = evaluate(tmp_path, [])
     pair, lone = evaluation.per_image.filter(model="human").iter_rows(named=True)
     assert pair["scanpaths_scanmatch"] == 0 and pair["scanpaths_mean_minimal_deg"] > 15
@@ -184,9 +186,9 @@ def test_the_command_writes_resumes_and_survives_bad_images(run, folder, scored,
     image.write_bytes(whole)
     second = run(*command, "--workers", 1)
     assert second.status == 0 and "3 of 4 are already done" in second.err
-    assert all((out / name).stat().st_size for name in OUTPUTS)
+    assert all((out / name).stat().st_size for name in output_names(["png"], has_groups=False))
     assert "centre bias rests on few images (4)" in second.err
-    assert "Next fixation" in second.out and "reach_px=99 − " in second.out
+    assert "Next fixation" in second.out and f"{model} − {model}:reach_px=99" in second.out
     summary = pl.read_csv(out / "summary.csv")
     assert_frame_equal(
         *(
@@ -249,3 +251,73 @@ def test_an_impossible_fixation_is_reported_as_minus_infinity(folder, tmp_path):
     assert np.isfinite(means(evaluation, "$\\x$", "maps")["ig"])
     assert "-inf" in text_tables(evaluation)
     plot_scores(evaluation, "likelihood").savefig(tmp_path / "plot.png")
+
+
+def test_a_printed_difference_has_the_order_and_the_sign_of_the_stored_one(scored):
+    gap = scored.differences.filter(
+        table="likelihood", metric="ig", model="Nearby", minus="uniform"
+    )
+    assert gap["mean"].item() > 0
+    assert re.search(rf"Nearby − uniform +{gap['mean'].item():.3f} ", text_tables(scored))
+
+
+def test_a_notebook_shows_the_tables_and_labels_stay_text(folder):
+    evaluation = evaluate(folder, {"<b>": "uniform"}, tables=["likelihood", "maps"])
+    page = evaluation._repr_html_()
+    assert page.count("<table>") == 2 and "&lt;b&gt;" in page and "<b>" not in page
+    assert f"<td>{means(evaluation, 'human', 'maps')['cc']:.3f}<br>[" in page
+
+
+def test_plots_are_written_in_each_format_and_never_outlive_their_scores(run, tmp_path):
+    dataset, out = write_dataset(tmp_path / "set", images=1), tmp_path / "out"
+    command = "evaluate", dataset, "--model", "tile", "--tables", "likelihood", "--out", out
+
+    def plots(*options):
+        assert run(*command, *options).status == 0
+        return sorted(path.suffix for path in out.glob("likelihood.*"))
+
+    assert plots("--plots", "pdf,svg") == [".pdf", ".svg"]
+    assert "centre bias</text>" in (out / "likelihood.svg").read_text("utf-8")
+    assert plots() == [".pdf", ".png", ".svg"]
+    assert plots("--set", "per_side=2", "--overwrite") == [".png"]
+    assert "choose from png, pdf, svg" in run(*command, "--plots", "jpg").err
+
+
+def test_a_users_scores_join_the_tables(folder):
+    def distance_deg(a, b, *, ppd):
+        return metrics.dtw(a, b) / ppd
+
+    evaluation = evaluate(
+        folder, Nearby(), map_scores={"mine": metrics.nss}, scanpath_scores={"mine": distance_deg}
+    )
+    for table, same in ("maps", "nss"), ("scanpaths", "dtw_deg"):
+        scores = means(evaluation, "Nearby", table)
+        assert scores["mine"] == pytest.approx(scores[same])
+        assert len(evaluation.differences.filter(table=table, metric="mine")) == 3
+    human = means(evaluation, "human", "scanpaths")
+    assert human["mine"] == pytest.approx(human["dtw_deg"])
+    for options, cause in (
+        ({"map_scores": {"cc": metrics.nss}}, "cannot use the name 'cc'"),
+        ({"map_scores": [metrics.nss]}, "map_scores must map names to functions"),
+        ({"map_scores": {"mine": lambda a, b: "high"}}, "the score mine gave no number"),
+        ({"scanpath_scores": {"mine": distance_deg}}, "needs scanpaths among the tables"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            evaluate(folder, "uniform", tables="maps", **options)
+
+
+def test_the_command_takes_a_score_and_notices_its_edit(run, tmp_path):
+    dataset, file = write_dataset(tmp_path / "set", images=1), tmp_path / "score.py"
+    options = "--model", "tile", "--tables", "maps", "--plots", "", "--out", tmp_path / "out"
+    for factor in 1, 2:
+        file.write_text(f"def count(saliency, fixations):\n    return {factor} * len(fixations)")
+        assert run("evaluate", dataset, *options, "--map-score", f"{file}:count").status == 0
+        assert pl.read_csv(tmp_path / "out/per_image.csv")["maps_count"][0] == 16 * factor
+    assert "is none" in run("evaluate", dataset, *options, "--map-score", f"{file}:other").err
+
+
+def test_splits_with_unfamiliar_names_are_not_scored_as_one(tmp_path):
+    write_dataset(tmp_path, images=2)
+    (tmp_path / "split.csv").write_text("image,split\n0.png,fold_a\n1.png,fold_b\n")
+    with pytest.raises(InputError, match=r"has the splits fold.?a, fold.?b; choose one, or all"):
+        evaluate(tmp_path, [])

@@ -1,17 +1,19 @@
-"""An evaluation as terminal tables and as plots."""
+"""An evaluation as tables for a terminal or a notebook, and as plots."""
 
 import math
-from collections.abc import Sequence
-from itertools import cycle
+from collections.abc import Iterator, Sequence
+from html import escape
+from itertools import cycle, product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
 from saccadia.analysis.scoring.columns import TABLES
+from saccadia.analysis.scoring.evaluation import Evaluation
 from saccadia.analysis.scoring.image import CENTRE_BIAS, CHANCE, HUMAN
-from saccadia.analysis.scoring.summary import Evaluation
 from saccadia.display.style import COLOURS, new_figure, plain
+from saccadia.errors import check_choice
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,6 +30,7 @@ _AXIS_TITLES = {
     "duration_ms": "Fixation duration, ms",
 }
 _PANELS_ACROSS = 4
+_MARKERS = "os^DvPX*"
 
 
 def looks(labels: Sequence[str]) -> dict[str, dict[str, Any]]:
@@ -39,80 +42,146 @@ def looks(labels: Sequence[str]) -> dict[str, dict[str, Any]]:
 
 
 def text_tables(evaluation: Evaluation, width: int = 100) -> str:
-    """Each table with its intervals, then each model's paired difference from the first one.
+    """Each table with its intervals, then the first model's paired difference from each other one.
 
     A lone model is compared with the centre bias. Columns wrap to fit `width`.
     """
-    labels = [label for label in evaluation.models if label not in _REFERENCE_LOOKS]
-    rows: dict[str, dict[tuple[str, str], dict[str, Any]]] = {
-        label: _by_metric(evaluation.summary.filter(model=label)) for label in evaluation.models
-    }
-    for other in labels[1:]:
-        gaps = evaluation.differences.filter(model=labels[0], minus=other)
-        flipped = gaps.with_columns(mean=-pl.col("mean"), low=-pl.col("high"), high=-pl.col("low"))
-        rows[f"{other} − {labels[0]}"] = _by_metric(flipped)
-    if len(labels) == 1:
-        gaps = evaluation.differences.filter(minus=CENTRE_BIAS)
-        rows[f"{labels[0]} − {CENTRE_BIAS}"] = _by_metric(gaps)
-    blocks = []
-    for table, title in TABLES.items():
-        columns = [
-            [column.heading, *(cell(row.get(column[:2]), column.decimals) for row in rows.values())]
-            for column in evaluation.columns
-            if column.table == table
-        ]
-        blocks += _wrapped([title, *rows], columns, width)
-    notes = ["Means over images, with 95% bootstrap intervals. ↑ or ↓ marks the better direction."]
-    if evaluation.summary["undefined_pairs"].sum():
-        notes.append("* leaves out undefined pairs of scanpaths, which summary.csv counts.")
-    return "\n\n".join([*blocks, "\n".join(notes)])
+    blocks = [
+        block for table in _tables(evaluation) for block in _wrapped(table[0], table[1:], width)
+    ]
+    return "\n\n".join([*blocks, "\n".join(_notes(evaluation))])
+
+
+def html_tables(evaluation: Evaluation) -> str:
+    """What `text_tables` says, for a notebook."""
+
+    def line(label: str, *cells: str, tag: str = "td") -> str:
+        texts = (f"<{tag}>{escape(each).replace(' [', '<br>[')}</{tag}>" for each in cells)
+        return f'<tr><th style="text-align:left">{escape(label)}</th>{"".join(texts)}</tr>'
+
+    parts = []
+    for table in _tables(evaluation):
+        heading, *rows = (row for row in zip(*table, strict=True) if any(row[1:]))
+        body = "".join(line(*row) for row in rows)
+        parts.append(
+            f"<table><thead>{line(*heading, tag='th')}</thead><tbody>{body}</tbody></table>"
+        )
+    parts += (f"<p>{escape(note)}</p>" for note in _notes(evaluation))
+    # The classes keep a notebook from reading a label as mathematics.
+    style = 'class="tex2jax_ignore mathjax_ignore" style="overflow-x:auto;white-space:nowrap"'
+    return f"<div {style}>{''.join(parts)}</div>"
 
 
 def plot_scores(evaluation: Evaluation, table: str) -> "Figure":
-    """A panel per metric of one table: each row's mean and interval."""
+    """A panel per metric of one `table`: each row's mean and interval, with a marker per group."""
+    check_choice("table", table, dict.fromkeys(column.table for column in evaluation.columns))
     columns = [column for column in evaluation.columns if column.table == table]
-    labels, look = evaluation.models, looks(evaluation.models)
+    labels, look, groups = evaluation.models, looks(evaluation.models), _groups(evaluation)
     down = math.ceil(len(columns) / _PANELS_ACROSS)
     across = math.ceil(len(columns) / down)
     margin = 0.08 * min(40, max(map(len, labels))) / across
-    inches = 2.3 + margin, 0.8 + 0.26 * len(labels)
+    inches = 2.3 + margin, 0.8 + (0.12 + 0.14 * len(groups)) * len(labels)
     figure, _ = new_figure(down, across, panel_inches=inches, sharey=True)
+    offsets = 0.8 * ((np.arange(len(groups)) + 0.5) / len(groups) - 0.5)
     for panel, column in zip(figure.axes, columns, strict=False):
-        rows = evaluation.summary.filter(
-            pl.col("mean").is_finite(), table=table, metric=column.metric
-        )
-        for label, mean, low, high in rows.select("model", "mean", "low", "high").iter_rows():
-            place, colour = labels.index(label), look[label]["color"]
-            panel.plot([low, high], [place, place], color=colour)
-            panel.plot(mean, place, "o", color=colour)
-            if label == HUMAN:
-                panel.axvline(mean, color="0.8", linewidth=0.8, zorder=0)
-        panel.set_title(column.heading, fontsize="medium")
+        for group, offset, marker in zip(groups.values(), offsets, cycle(_MARKERS), strict=False):
+            rows = group.summary.filter(
+                pl.col("mean").is_finite(), table=table, metric=column.metric
+            )
+            for label, mean, low, high in rows.select("model", "mean", "low", "high").iter_rows():
+                place, colour = labels.index(label) + offset, look[label]["color"]
+                panel.plot([low, high], [place, place], color=colour)
+                panel.plot(mean, place, marker, color=colour)
+                if label == HUMAN:
+                    panel.axvline(mean, color="0.8", linewidth=0.8, zorder=0)
+        panel.set_title(plain(column.heading), fontsize="medium")
         panel.locator_params(axis="x", nbins=4)
     figure.axes[0].set_yticks(range(len(labels)), [plain(label[-40:]) for label in labels])
     figure.axes[0].set_ylim(len(labels) - 0.5, -0.5)
     for spare in figure.axes[len(columns) :]:
         spare.set_visible(False)
+    if evaluation.by:
+        marks = (figure.axes[0].plot([], marker, color="0.3")[0] for marker in cycle(_MARKERS))
+        keys = dict(zip(map(plain, groups), marks, strict=False))
+        figure.legend(keys.values(), keys, loc="outside lower center", ncols=4, frameon=False)
     figure.suptitle(f"{TABLES[table]}: means and 95% intervals over images")
     return figure
 
 
 def plot_distributions(evaluation: Evaluation) -> "Figure":
-    """Saccade length, direction, return and duration, pooled over images."""
-    figure, _ = new_figure(2, 2)
+    """Saccade length, direction, return and duration, pooled over images; a row for each group."""
+    groups = _groups(evaluation)
+    figure, _ = (
+        new_figure(len(groups), len(_AXIS_TITLES), sharex="col", sharey="col")
+        if evaluation.by
+        else new_figure(2, 2)
+    )
     look, lines = looks(evaluation.models), {}
-    for panel, (statistic, title) in zip(figure.axes, _AXIS_TITLES.items(), strict=True):
-        bins = evaluation.distributions.filter(pl.col("high") != 0.5, statistic=statistic)
+    panels = zip(figure.axes, product(groups.items(), _AXIS_TITLES.items()), strict=True)
+    for panel, ((name, group), (statistic, title)) in panels:
+        bins = group.distributions.filter(pl.col("high") != 0.5, statistic=statistic)
         for (label,), rows in bins.group_by("model", maintain_order=True):
             edges = np.append(rows["low"], rows["high"][-1])
             lines[label] = panel.stairs(
                 rows["share"], edges, baseline=None, **look[str(label)], linewidth=1.4
             )
-        panel.set(xlabel=title, ylabel="Share", ylim=(0, None))
+        panel.set(xlabel=title, ylabel="Share", title=plain(name))
+    for panel in figure.axes:
+        panel.set_ylim(bottom=0)
     figure.axes[1].set_xticks(range(0, 360, 90))
     names = [plain(str(label)[-40:]) for label in lines]
     figure.legend(lines.values(), names, loc="outside upper center", ncols=4, frameon=False)
     return figure
+
+
+def _groups(evaluation: Evaluation) -> dict[str, Evaluation]:
+    """Each group under its heading, or the whole under none."""
+    groups = {f"{evaluation.by} = {name}": evaluation.group(name) for name in evaluation.groups}
+    return groups or {"": evaluation}
+
+
+def _tables(evaluation: Evaluation) -> Iterator[list[list[str]]]:
+    """Each table as columns of cells, of which the first holds its title and the rows' labels."""
+    sections = {name: _rows(group) for name, group in _groups(evaluation).items()}
+    for first, other in product(evaluation.groups[:1], evaluation.groups[1:]):
+        gaps = evaluation.group_differences.filter(group=first, minus=other)
+        rows = {label: _by_metric(gaps.filter(model=label)) for label in evaluation.models}
+        sections[f"{first} − {other}"] = rows
+    for (table, title), (name, rows) in product(TABLES.items(), sections.items()):
+        columns = [
+            [column.heading, *(cell(row.get(column[:2]), column.decimals) for row in rows.values())]
+            for column in evaluation.columns
+            if column.table == table and any(column[:2] in row for row in rows.values())
+        ]
+        if columns:
+            yield [[f"{title}, {name}" if name else title, *rows], *columns]
+
+
+def _rows(evaluation: Evaluation) -> dict[str, dict[tuple[str, str], dict[str, Any]]]:
+    rows = {
+        label: _by_metric(evaluation.summary.filter(model=label)) for label in evaluation.models
+    }
+    labels = [label for label in rows if label not in _REFERENCE_LOOKS]
+    for first, other in product(labels[:1], labels[1:] or [CENTRE_BIAS]):
+        gaps = evaluation.differences.filter(model=first, minus=other)
+        rows[f"{first} − {other}"] = _by_metric(gaps)
+    return rows
+
+
+def _notes(evaluation: Evaluation) -> Iterator[str]:
+    yield "Means over images, with 95% bootstrap intervals. ↑ or ↓ marks the better direction."
+    if len(gaps := evaluation.group_differences):
+        paired, people = gaps["paired"], gaps["people"]
+        kind = (
+            "paired"
+            if (paired == people).all()
+            else "partly paired"
+            if paired.max()
+            else "unpaired"
+        )
+        yield f"Differences between groups are {kind}, and their means and intervals count people."
+    if evaluation.summary["undefined_pairs"].sum():
+        yield "* leaves out undefined pairs of scanpaths, which summary.csv counts."
 
 
 def _by_metric(rows: pl.DataFrame) -> dict[tuple[str, str], dict[str, Any]]:

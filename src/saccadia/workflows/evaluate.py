@@ -1,40 +1,39 @@
 """Scoring models against a data set's people, image by image."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
-from saccadia.analysis.scoring.columns import TABLES
-from saccadia.analysis.scoring.image import score_image
-from saccadia.analysis.scoring.predictions import FromModel, Prediction
+import polars as pl
+
+from saccadia.analysis.scoring.columns import COLUMNS, TABLES
+from saccadia.analysis.scoring.evaluation import Evaluation
+from saccadia.analysis.scoring.fixations import fixation_tables
+from saccadia.analysis.scoring.image import EVERYONE, score_image
+from saccadia.analysis.scoring.own import OwnScores, Score
+from saccadia.analysis.scoring.predictions import Prediction, predict
 from saccadia.analysis.scoring.protocol import Cases, Protocol
-from saccadia.analysis.scoring.summary import Evaluation, summarise
-from saccadia.data import Dataset, write_csv
-from saccadia.display.scores import plot_distributions, plot_scores
-from saccadia.display.style import save_figure
+from saccadia.analysis.scoring.summary import summarise
+from saccadia.data import Dataset
+from saccadia.data.design import Where
 from saccadia.errors import InputError
-from saccadia.files import RECORD, FilePath, claim_folder, write_record
+from saccadia.files import RECORD, FilePath, claim_folder, digest_of, write_record
+from saccadia.forks import check_tables_work
 from saccadia.images import read_image
 from saccadia.models import Model
 from saccadia.models.fitted import Fitted
 from saccadia.models.identity import fingerprint
 from saccadia.progress import track
-from saccadia.workflows.batch import run_batch
-from saccadia.workflows.scoring.entrants import describe_entrant, label_entrants
+from saccadia.scanpath import Scanpath
+from saccadia.workflows.batch import Batch, run_batch
+from saccadia.workflows.scoring import output
+from saccadia.workflows.scoring.entrants import Entrant, describe_entrant, label_entrants
 from saccadia.workflows.scoring.given import FixationTable, read_map
 from saccadia.workflows.scoring.study import Study, image_file
 
-CSV_FILES = ("summary", "differences", "per_image", "distributions")
-OUTPUTS = (
-    RECORD,
-    *(f"{name}.csv" for name in CSV_FILES),
-    *(f"{name}.png" for name in (*TABLES, "distributions")),
-)
-# A data set of one image, and by label what other people's files hold for it.
-_Item: TypeAlias = tuple[Dataset, dict[str, Path | Prediction]]
 _log = logging.getLogger(__name__)
 
 
@@ -43,61 +42,94 @@ def evaluate(
     models: object,
     *,
     split: str | None = None,
+    where: Where | None = None,
+    by: str | None = None,
+    tables: Collection[str] = tuple(TABLES),
+    map_scores: Mapping[str, Score] | None = None,
+    scanpath_scores: Mapping[str, Score] | None = None,
+    samples: int = 10,
+    fixations: int | None = None,
+    seconds: float | None = None,
+    temperature: float = 1.0,
+    seed: int = 0,
+    blur_deg: float = 1.0,
+    durations: bool = True,
     out: FilePath | None = None,
+    plots: Collection[str] = ("png",),
     workers: int | None = None,
     scheduler: str | None = None,
     timeout_s: float | None = None,
     overwrite: bool = False,
-    **protocol: Any,
 ) -> Evaluation:
     """Score `models` on a `split`: by default `test`, or all images if there is no such split.
 
     `models` is one thing that `load_entrant` takes, a list of them, or a mapping from labels to
-    them. `protocol` holds the options of `Protocol`.
+    them. `where` keeps the trials that meet conditions such as "task=search". `by` names a column
+    of the trials, whose groups are each scored, and then compared over people.
 
-    With `out`, tables and plots are written there, and the images are a batch as `run_batch`
-    describes. Without, they are scored in this process, and any error is raised.
+    `tables` chooses among the four tables. `map_scores` adds functions, by name, of an (H, W) map
+    and (n, 2) fixations, and `scanpath_scores` functions of a sampled and a recorded `Scanpath`.
+
+    An image gets `samples` simulated scanpaths, from `seed` and at `temperature`. Each lasts
+    `seconds`, or has `fixations` fixations if the model has no durations; both default to the
+    people's. People's density is blurred by a sigma of `blur_deg` degrees. Without `durations`,
+    models are not told how long earlier fixations lasted.
+
+    With `out`, tables are written in that folder, with plots in each format of `plots` (png, pdf
+    or svg), and the images are a batch whose other options `run_batch` describes. Without, they
+    are scored in this process, and any error is raised.
     """
-    entrants = label_entrants(models)
-    study = Study.of(dataset, split, Protocol(**protocol))
+    check_tables_work()
+    if out is None and (workers, scheduler, timeout_s) != (None, None, None):
+        raise InputError("workers, scheduler and timeout_s need a folder for results; give out")
+    plots = [plots] if isinstance(plots, str) else plots
+    outputs = output.output_names(plots, has_groups=by is not None)
+    protocol = Protocol(
+        tables=tables,
+        samples=samples,
+        fixations=fixations,
+        seconds=seconds,
+        temperature=temperature,
+        seed=seed,
+        blur_deg=blur_deg,
+        durations=durations,
+    )
+    own, entrants = OwnScores(map_scores or {}, scanpath_scores or {}), label_entrants(models)
+    for column in own.columns:
+        if column.table not in protocol.tables:
+            raise InputError(f"the score {column.metric} needs {column.table} among the tables")
+    study = Study.of(dataset, split, protocol, where=where, by=by, own=own)
     _announce(study.cases.protocol)
     _warn_of_training_images(entrants, study)
-    given = {
-        label: entrant.by_image(study.scored)
-        for label, entrant in entrants.items()
-        if not isinstance(entrant, Model)
-    }
     runnable = {
         label: each if isinstance(each, Model) else None for label, each in entrants.items()
     }
-    job = _ScoreImage(study.cases, runnable)
-    items: dict[str, _Item] = {
-        image: (one, {label: some[image] for label, some in given.items() if image in some})
-        for image, one in study.items.items()
-    }
+    job, items = _ScoreImage(study.cases, runnable), _items(study, entrants)
+    gather = partial(
+        summarise,
+        models=list(entrants),
+        columns=[*COLUMNS, *own.columns],
+        by=by,
+        groups=list(study.groups),
+    )
     if out is None:
-        if (workers, scheduler, timeout_s) != (None, None, None):
-            raise InputError("workers, scheduler and timeout_s need a folder for results; give out")
-        results = ((image, job(items[image])) for image in track(items, "Scoring"))
-        return summarise(results, len(items), list(entrants), study.scored.unreadable)
+        results = [(image, job(items[image])) for image in track(items, "Scoring")]
+        parts = partial(fixation_tables, results, study.groups)
+        return gather(results, failures=study.scored.unreadable, fixations=parts)
 
     settings = study.settings | {
         "models": {label: describe_entrant(entrant) for label, entrant in entrants.items()}
     }
-    tables = [Path(each.path) for each in entrants.values() if isinstance(each, FixationTable)]
-    with claim_folder(out, OUTPUTS, overwrite=overwrite):
+    given = [Path(each.path) for each in entrants.values() if isinstance(each, FixationTable)]
+    with claim_folder(out, outputs, overwrite=overwrite) as folder:
         batch = run_batch(
             job,
             items,
-            out=out,
+            out=folder,
             settings=settings,
-            identity=fingerprint(runnable, out=Path(out)),
-            outputs=OUTPUTS,
-            sources=lambda item: [
-                image_file(item[0]),
-                *(part for part in item[1].values() if isinstance(part, Path)),
-                *tables,
-            ],
+            identity=fingerprint((runnable, own), out=folder),
+            outputs=outputs,
+            sources=lambda item: [*item.files, *given],
             workers=workers,
             scheduler=scheduler,
             timeout_s=timeout_s,
@@ -105,12 +137,39 @@ def evaluate(
         )
         if not batch.done:
             batch.raise_failures()
-        evaluation = summarise(
-            batch.results(), len(batch.done), list(entrants), study.failures(batch)
-        )
-        _write(evaluation, Path(out))
-        write_record(Path(out) / RECORD, **settings, **study.outcome(batch))
+        output.write_fixation_scores(fixation_tables(batch.results(), study.groups), folder)
+        table = folder.absolute() / output.PER_FIXATION
+        parts = partial(_stored_fixations, batch, study.groups, table, digest_of(table))
+        evaluation = gather(batch.results(), failures=study.failures(batch), fixations=parts)
+        output.write_evaluation(evaluation, folder, plots)
+        write_record(folder / RECORD, **settings, **study.outcome(batch))
     return evaluation
+
+
+@dataclass(frozen=True)
+class _Item:
+    """One image, with each group's trials and, by label, what other people's files hold for it."""
+
+    dataset: Dataset
+    groups: dict[str, dict[str, Scanpath]]
+    given: dict[str, Path | Prediction]
+
+    @property
+    def files(self) -> list[Path]:
+        maps = (part for part in self.given.values() if isinstance(part, Path))
+        return [image_file(self.dataset), *maps]
+
+
+def _items(study: Study, entrants: Mapping[str, Entrant]) -> dict[str, _Item]:
+    items = {image: _Item(one, {}, {}) for image, one in study.items.items()}
+    for label, entrant in entrants.items():
+        if not isinstance(entrant, Model):
+            for image, part in entrant.by_image(study.scored).items():
+                items[image].given[label] = part
+    for group, dataset in study.groups.items():
+        for image in dataset.images if group != EVERYONE else ():
+            items[image].groups[group] = dataset.scanpaths(image)
+    return {image: item for image, item in items.items() if item.groups or EVERYONE in study.groups}
 
 
 @dataclass(frozen=True)
@@ -121,18 +180,26 @@ class _ScoreImage:
     models: Mapping[str, Model | None]  # None where the item holds the prediction
 
     def __call__(self, item: _Item) -> dict[str, Any]:
-        dataset, given = item
-        case = self.cases.of(dataset)
-        pixels = cache(lambda: read_image(image_file(dataset)))
+        case = self.cases.of(item.dataset)
+        pixels = cache(lambda: read_image(image_file(item.dataset)))
 
         def predictions() -> Iterator[tuple[str, Prediction]]:
             for label, model in self.models.items():
                 if model is not None:
-                    yield label, FromModel(model.view(pixels(), case.ppd), model.has_durations)
-                elif (part := given.get(label)) is not None:
+                    yield label, predict(model, pixels(), case.ppd)
+                elif (part := item.given.get(label)) is not None:
                     yield label, read_map(part, case.size) if isinstance(part, Path) else part
 
-        return score_image(case, predictions())
+        cases = {group: case.among(trials) for group, trials in item.groups.items()}
+        return score_image(cases or {EVERYONE: case}, predictions())
+
+
+def _stored_fixations(
+    batch: Batch, groups: Mapping[str, Dataset], table: Path, digest: str
+) -> Iterator[pl.DataFrame]:
+    if not table.is_file() or digest_of(table) != digest:
+        raise InputError(f"{table} has changed since this evaluation; evaluate again")
+    return fixation_tables(batch.results(), groups)
 
 
 def _announce(protocol: Protocol) -> None:
@@ -151,12 +218,3 @@ def _warn_of_training_images(entrants: Mapping[str, object], study: Study) -> No
             and name in model.stored.datasets
         ):
             _log.warning("%s was fitted to images of %s, so these scores flatter it.", label, name)
-
-
-def _write(evaluation: Evaluation, out: Path) -> None:
-    for name in CSV_FILES:
-        write_csv(getattr(evaluation, name), out / f"{name}.csv")
-    for table in evaluation.summary["table"].unique():
-        save_figure(plot_scores(evaluation, table), out / f"{table}.png")
-    if not evaluation.distributions.is_empty():
-        save_figure(plot_distributions(evaluation), out / "distributions.png")

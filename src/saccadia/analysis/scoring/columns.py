@@ -31,6 +31,7 @@ COLUMNS = (
     Column("likelihood", "ig", "IG, bits", HIGHER),
     Column("likelihood", "auc", "AUC", HIGHER),
     Column("likelihood", "nss", "NSS", HIGHER, 2),
+    Column("likelihood", "duration", "Duration, nats", HIGHER),
     Column("maps", "auc", "AUC", HIGHER),
     Column("maps", "auc_judd", "AUC-Judd", HIGHER),
     Column("maps", "shuffled_auc", "Shuffled AUC", HIGHER),

@@ -1,28 +1,32 @@
 """What a row of the tables says about one image: a model's viewing, a map, or given scanpaths."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from saccadia.analysis.centre_bias import scored_points
-from saccadia.analysis.likelihood import next_fixation_scores
+from saccadia.analysis.likelihood import each_fixations_scores
 from saccadia.analysis.scoring import static
 from saccadia.analysis.scoring.protocol import Case
+from saccadia.analysis.scoring.static import Scores
 from saccadia.arrays import Array
+from saccadia.images import Pixels
 from saccadia.lattice import Lattice
 from saccadia.metrics.maps import as_map
 from saccadia.metrics.points import pooled
-from saccadia.models import Viewing
+from saccadia.models import Model, Viewing
+from saccadia.models.pysaliency.theirs import PysaliencyViewing
 from saccadia.scanpath import Scanpath
 
 
 class Prediction:
     """By default a prediction has nothing for any table."""
 
-    def likelihood(self, case: Case) -> dict[str, float]:
+    def likelihood(self, case: Case) -> Scores:
         return {}
 
-    def maps(self, case: Case) -> dict[str, float]:
+    def maps(self, case: Case) -> Scores:
         return {}
 
     def scanpaths(self, case: Case) -> list[Scanpath]:
@@ -30,34 +34,48 @@ class Prediction:
         return []
 
 
+def predict(model: Model, pixels: Pixels, ppd: float) -> Prediction:
+    """A model's prediction. One of pysaliency's that knows no history is only a map."""
+    viewing = model.view(pixels, ppd)
+    if isinstance(viewing, PysaliencyViewing) and (grid := viewing.fixed) is not None:
+        return FromDensity(grid / grid.sum()) if viewing.has_density else FromMap(grid, False)
+    return FromModel(viewing, model.has_durations)
+
+
 @dataclass
 class FromModel(Prediction):
     viewing: Viewing
     has_durations: bool = False
+    _sampled: list[Scanpath] | None = field(default=None, init=False)  # which groups share
 
-    def likelihood(self, case: Case) -> dict[str, float]:
-        return next_fixation_scores(
+    @cached_property
+    def _heat(self) -> Array:
+        return as_map(self.viewing.heatmap_grid())
+
+    def likelihood(self, case: Case) -> Scores:
+        return each_fixations_scores(
             self.viewing,
             case.people,
             case.centre_bias,
             includes_start=case.includes_start,
             durations=case.protocol.durations,
+            score_durations=self.has_durations,
         )
 
-    def maps(self, case: Case) -> dict[str, float]:
-        return static.map_scores(as_map(self.viewing.heatmap_grid()), case)
+    def maps(self, case: Case) -> Scores:
+        return static.map_scores(self._heat, case)
 
     def scanpaths(self, case: Case) -> list[Scanpath]:
         protocol, unrecorded = case.protocol, int(not case.includes_start)
         seconds = protocol.seconds if self.has_durations else None
-        paths = self.viewing.simulate(
+        self._sampled = self._sampled or self.viewing.simulate(
             viewers=protocol.samples,
             fixations=None if seconds else (protocol.fixations or 1) + unrecorded,
             seconds=seconds,
             seed=case.seed,
             temperature=protocol.temperature,
         )
-        return [path[unrecorded:] for path in paths if len(path) > unrecorded]
+        return [path[unrecorded:] for path in self._sampled if len(path) > unrecorded]
 
 
 @dataclass
@@ -67,11 +85,11 @@ class FromMap(Prediction):
     grid: Array
     is_density: bool
 
-    def likelihood(self, case: Case) -> dict[str, float]:
+    def likelihood(self, case: Case) -> Scores:
         density = self.grid if self.is_density else None
         return static.at_fixations(self.grid, density, case.points, case)
 
-    def maps(self, case: Case) -> dict[str, float]:
+    def maps(self, case: Case) -> Scores:
         return static.map_scores(self.grid, case)
 
 
@@ -99,7 +117,7 @@ class FromScanpaths(Prediction):
     paths: list[Scanpath]
     includes_start: bool
 
-    def maps(self, case: Case) -> dict[str, float]:
+    def maps(self, case: Case) -> Scores:
         points = scored_points(self.paths) if self.includes_start else pooled(self.paths)
         return static.map_scores(case.density(points), case) if len(points) else {}
 
@@ -117,15 +135,16 @@ class FromScanpaths(Prediction):
 class FromPeople(Prediction):
     """The viewers themselves, none of whom is ever scored on their own fixations."""
 
-    _left_out: dict[str, float] | None = None
+    def __init__(self) -> None:
+        self._left_out: tuple[Case, Scores] | None = None
 
-    def likelihood(self, case: Case) -> dict[str, float]:
-        if self._left_out is None:
+    def likelihood(self, case: Case) -> Scores:
+        if self._left_out is None or self._left_out[0] is not case:
             shuffled = "maps" in case.protocol.tables
-            self._left_out = static.each_from_the_others(case, shuffled=shuffled)
-        return self._left_out
+            self._left_out = case, static.each_from_the_others(case, shuffled=shuffled)
+        return self._left_out[1]
 
-    def maps(self, case: Case) -> dict[str, float]:
+    def maps(self, case: Case) -> Scores:
         return self.likelihood(case) | static.half_from_the_other(case)
 
     def scanpaths(self, case: Case) -> list[Scanpath]:

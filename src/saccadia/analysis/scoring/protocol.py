@@ -1,6 +1,7 @@
 """How predictions are scored, and one image's recordings as the scores need them."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
@@ -9,7 +10,8 @@ from typing import Self
 import numpy as np
 
 from saccadia.analysis.centre_bias import CentreBias, scored_points
-from saccadia.analysis.scoring.columns import TABLES
+from saccadia.analysis.scoring.columns import COLUMNS, TABLES, Column
+from saccadia.analysis.scoring.own import OwnScores
 from saccadia.arrays import Array, Size
 from saccadia.data import Dataset
 from saccadia.errors import InputError, check_choice, check_count, check_number
@@ -90,8 +92,24 @@ class Case:
     ppd: float
     includes_start: bool
     people: list[Scanpath]
+    persons: list[str]  # who made each; one who saw the image twice has two
     centre_bias: CentreBias
     controls: Array  # fixations on other images, scaled to this one
+    own: OwnScores
+
+    def among(self, trials: Mapping[str, Scanpath]) -> Self:
+        """The case of some of its trials. The centre bias stays free of all of them."""
+        return replace(self, people=list(trials.values()), persons=_persons(trials))
+
+    @property
+    def columns(self) -> list[Column]:
+        return [*COLUMNS, *self.own.columns]
+
+    @cached_property
+    def person_numbers(self) -> Array:
+        """`persons` as numbers from 0, in their order."""
+        numbers = {person: number for number, person in enumerate(dict.fromkeys(self.persons))}
+        return np.array([numbers[person] for person in self.persons])
 
     @cached_property
     def points(self) -> Array:
@@ -117,8 +135,8 @@ class Case:
 class Cases:
     """What the cases of the `scored` part of a data set share. It is small for any set."""
 
-    def __init__(self, whole: Dataset, scored: Dataset, protocol: Protocol) -> None:
-        self.protocol = protocol.fitted_to(whole)
+    def __init__(self, whole: Dataset, scored: Dataset, protocol: Protocol, own: OwnScores) -> None:
+        self.protocol, self.own = protocol.fitted_to(whole), own
         self.centre_bias = CentreBias(whole)
         # Shuffled AUC's negatives: the scored fixations, or those of a random part of the images.
         self._rows: dict[str, slice] = {}
@@ -134,7 +152,8 @@ class Cases:
     def of(self, dataset: Dataset) -> Case:
         """The case of a data set's first image."""
         image = dataset.images[0]
-        size, people = dataset.size(image), list(dataset.scanpaths(image).values())
+        size, trials = dataset.size(image), dataset.scanpaths(image)
+        people = list(trials.values())
         ppd = resolve_ppd(size, dataset.ppd)
         check_field(size, ppd)
         others = np.delete(self._controls, self._rows.get(image, slice(0)), axis=0)
@@ -145,6 +164,13 @@ class Cases:
             ppd=ppd,
             includes_start=dataset.includes_start,
             people=people,
+            persons=_persons(trials),
             centre_bias=self.centre_bias.without(image, people, size),
             controls=np.minimum(others[:, :2] * (size / others[:, 2:]), np.subtract(size, 0.5)),
+            own=self.own,
         )
+
+
+def _persons(trials: Iterable[str]) -> list[str]:
+    """`s1#2` is a second viewing by `s1`."""
+    return [re.sub(r"(.)#\d+$", r"\1", name) for name in trials]

@@ -15,12 +15,13 @@ MAX_HUMAN_SAMPLES = 100  # viewers who stand in for a model, each against all ot
 
 
 def scanpath_values(paths: list[Scanpath], case: Case, clusters: Array) -> dict[str, Array]:
-    """Each metric for every pair, NaN where undefined. No viewer is paired with themself.
+    """Each metric for every pair, NaN where undefined. A person's pairs with themself are masked.
 
     Distances are in degrees. Time-delay embedding pools the viewers, so it has a value per path.
     """
     are_people = paths is case.people
-    a = Packed(paths[:MAX_HUMAN_SAMPLES] if are_people else paths)
+    paths = paths[:MAX_HUMAN_SAMPLES] if are_people else paths
+    a = Packed(paths)
     b, size, ppd = case.packed, case.size, case.ppd
     multimatch = saccade_vectors.multimatch(a, b, size=size)
     recurrence = distances.cross_recurrence(a, b, radius_px=RECURRENCE_DEG * ppd)
@@ -34,12 +35,13 @@ def scanpath_values(paths: list[Scanpath], case: Case, clusters: Array) -> dict[
         "dtw_deg": distances.dtw(a, b) / ppd,
         "frechet_deg": distances.frechet(a, b) / ppd,
         **{name: recurrence[..., n] for n, name in enumerate(Recurrence._fields)},
+        **case.own.of_pairs(paths, case.people, size, ppd),
     }
     if np.isnan(a.duration_ms).all() or np.isnan(b.duration_ms).all():
         del values["scanmatch_durations"], values["multimatch_duration"]
     if are_people:
-        others = np.eye(len(a), len(b)) == 0
-        values = {name: pairs[others] for name, pairs in values.items()}
+        same = _same_person(len(a), case)
+        values = {name: np.ma.masked_array(pairs, same) for name, pairs in values.items()}
     return values | time_delay_values(a, case, WINDOW, are_people=are_people)
 
 
@@ -47,9 +49,15 @@ def time_delay_values(a: Packed, case: Case, k: int, *, are_people: bool) -> dic
     """Wang's two distances from each path to all viewers but, if they `are_people`, its own."""
     least = distances.window_distances(a, case.packed, k) / case.ppd
     if are_people:
-        least[np.arange(len(least)), np.repeat(np.arange(len(a)), np.diff(a.bounds))] = np.nan
+        least[np.repeat(_same_person(len(a), case), np.diff(a.bounds), axis=0)] = np.nan
     nearest = distances.nearest_windows(least)
     return {
         "mean_minimal_deg": distances.summarise_windows(nearest, a, "mean"),
         "hausdorff_deg": distances.summarise_windows(nearest, a, "hausdorff"),
     }
+
+
+def _same_person(count: int, case: Case) -> Array:
+    """(count, trials): whether one person made each of the first trials and each of all."""
+    same: Array = case.person_numbers[:count, None] == case.person_numbers
+    return same

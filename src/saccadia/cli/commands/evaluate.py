@@ -25,10 +25,26 @@ def command(
         Option("--set", metavar="NAME=VALUE", help="Change a parameter of every model."),
     ] = None,
     split: scoring.Split = None,
+    where: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN=VALUE", help="Keep the trials that meet this; may be repeated."),
+    ] = None,
+    by: Annotated[
+        str | None, Option(metavar="COLUMN", help="Score each group of trials, and compare them.")
+    ] = None,
     out: options.OutFolder = Path("scores"),
     tables: Annotated[
         str, Option(help="The tables to compute.")
     ] = "likelihood,maps,scanpaths,saccades",
+    map_score: Annotated[
+        list[str] | None,
+        Option(metavar="FILE.py:NAME", help="Add a function of a map and fixations as a column."),
+    ] = None,
+    scanpath_score: Annotated[
+        list[str] | None,
+        Option(metavar="FILE.py:NAME", help="Add a function of two scanpaths as a column."),
+    ] = None,
+    plots: Annotated[str, Option(help="The plots' formats, among png, pdf and svg.")] = "png",
     samples: Annotated[int, Option(help="Simulated scanpaths per image.")] = 10,
     fixations: Annotated[
         int | None, Option(help="Their length without durations. By default people's median.")
@@ -57,7 +73,7 @@ def command(
     from saccadia.display.scores import text_tables
     from saccadia.models import DEFAULT_MODEL
     from saccadia.workflows.evaluate import evaluate
-    from saccadia.workflows.scoring.entrants import load_entrant
+    from saccadia.workflows.scoring.entrants import load_entrant, load_score
 
     entrants = {}
     for text in [*(models or []), *(more_models or [])] or [DEFAULT_MODEL]:
@@ -67,7 +83,12 @@ def command(
         load_dataset(dataset, ppd=ppd, includes_start=includes_start),
         entrants,
         split=split,
+        where=where or None,
+        by=by,
+        map_scores=dict(map(load_score, map_score or [])),
+        scanpath_scores=dict(map(load_score, scanpath_score or [])),
         out=out,
+        plots=plots.lower().replace(",", " ").split(),
         workers=workers,
         scheduler=scheduler,
         timeout_s=timeout,
@@ -82,7 +103,7 @@ def command(
         durations=durations,
     )
     print(text_tables(evaluation, shutil.get_terminal_size((100, 24)).columns))
-    print(f"Wrote summary.csv, differences.csv, per_image.csv and plots in {out}.")
+    print(f"Wrote summary.csv, differences.csv, per_image.csv, per_fixation.csv and more in {out}.")
     scoring.raise_failures(evaluation.failures)
 
 

@@ -25,7 +25,7 @@ class Store:
         self, out: Path, settings: Mapping[str, Any], outputs: Collection[str], overwrite: bool
     ) -> None:
         self.out, self._outputs = out, outputs
-        self._folder = out / HIDDEN_FOLDER
+        self._folder = out.absolute() / HIDDEN_FOLDER
         self._settings = _to_json({"version": __version__, **settings})
         self._source_of: dict[str, Path] = {}
         self.is_begun = not overwrite and self._check_earlier_run()

@@ -3,12 +3,14 @@
 import inspect
 import runpy
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from saccadia.analysis.scoring.image import REFERENCES
+from saccadia.analysis.scoring.own import Score
 from saccadia.data.layouts import TABLE_SUFFIXES
 from saccadia.errors import InputError, check_choice
 from saccadia.models import MODELS, Model, load_model
@@ -82,17 +84,37 @@ def _label(source: object) -> str:
     return type(source).__name__ if name == Model.name else str(name)
 
 
+def load_score(source: str) -> tuple[str, Score]:
+    """The name and the function that `file.py:name` or `module:name` gives."""
+    place, _, name = source.rpartition(":")
+    with _loading(source):
+        found = _names_in(place).get(name) if place else None
+    if not callable(found):
+        raise InputError(f"a score is a function, given as file.py:name; {source} is none")
+    return name, found
+
+
 def _import(place: str, name: str, parameters: dict[str, Any]) -> object:
     """An object of a file or a module; a class or a function there is called with `parameters`."""
-    is_file = place.endswith(".py")
-    folder = str(Path(place).absolute().parent if is_file else Path.cwd())
-    sys.path += [folder] * (folder not in sys.path)  # as Python does for a script or a module
-    try:
-        found = (runpy.run_path(place) if is_file else vars(import_module(place))).get(name)
+    with _loading(f"{place}:{name}"):
+        found = _names_in(place).get(name)
         if isinstance(found, type) or inspect.isroutine(found):
             return found(**parameters)
-    except Exception as error:
-        raise InputError(f"cannot load {place}:{name}: {describe(error)}") from error
     if found is None or parameters:
         raise InputError(f"{place} has no class or function called {name}")
     return found
+
+
+def _names_in(place: str) -> dict[str, Any]:
+    is_file = place.endswith(".py")
+    folder = str(Path(place).absolute().parent if is_file else Path.cwd())
+    sys.path += [folder] * (folder not in sys.path)  # as Python does for a script or a module
+    return runpy.run_path(place) if is_file else vars(import_module(place))
+
+
+@contextmanager
+def _loading(source: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise InputError(f"cannot load {source}: {describe(error)}") from error

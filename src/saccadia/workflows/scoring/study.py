@@ -6,11 +6,16 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, Self
 
+from saccadia.analysis.scoring.image import EVERYONE
+from saccadia.analysis.scoring.own import OwnScores
 from saccadia.analysis.scoring.protocol import Cases, Protocol
 from saccadia.data import Dataset, describe_exclusions, load_dataset
-from saccadia.errors import InputError
+from saccadia.data.design import Where
+from saccadia.data.layouts import SPLITS
+from saccadia.errors import InputError, check_count
 from saccadia.files import FilePath
 from saccadia.geometry import announce_assumed
+from saccadia.limits import MAX_SCORED_GROUPS
 from saccadia.workflows.batch import Batch
 
 _log = logging.getLogger(__name__)
@@ -19,14 +24,25 @@ _log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Study:
     scored: Dataset
+    groups: dict[str, Dataset]  # parts of `scored`, or all of it as `EVERYONE`
     cases: Cases
     settings: dict[str, Any]  # all that the scores depend on, but the models and the pixels
 
     @classmethod
-    def of(cls, dataset: Dataset | FilePath, split: str | None, protocol: Protocol) -> Self:
+    def of(
+        cls,
+        dataset: Dataset | FilePath,
+        split: str | None,
+        protocol: Protocol,
+        *,
+        where: Where | None = None,
+        by: str | None = None,
+        own: OwnScores | None = None,
+    ) -> Self:
         """A `split`: by default `test`, or all images if there is no such split."""
         whole = dataset if isinstance(dataset, Dataset) else load_dataset(dataset)
-        split = split or ("test" if "test" in whole.splits else "all")
+        whole = whole if where is None else whole.where(where)
+        split = split or _default_split(whole)
         scored = whole.split(split)
         if not scored.images:
             raise InputError(f"the {split} split of {whole.name} has no image with fixations")
@@ -36,17 +52,21 @@ class Study:
             announce_assumed()
         for image, cause in scored.unreadable.items():
             _log.warning("Failed %s: %s", image, cause)
-        cases = Cases(whole, scored, protocol)
+        groups = {EVERYONE: scored} if by is None else scored.by(by)
+        check_count(f"the number of groups by {by}", len(groups), 1, MAX_SCORED_GROUPS)
+        cases = Cases(whole, scored, protocol, own or OwnScores())
         cases.centre_bias.announce_if_thin()
         settings = {
             "dataset": whole.name,
             "split": split,
+            "where": None if where is None else str(where),
+            "by": by,
             "ppd": whole.ppd,
             "includes_start": whole.includes_start,
             **asdict(cases.protocol),
-            "fixations_sha256": _digest(scored, cases),
+            "fixations_sha256": _digest({EVERYONE: scored} | groups, cases),
         }
-        return cls(scored, cases, settings)
+        return cls(scored, groups, cases, settings)
 
     @property
     def items(self) -> dict[str, Dataset]:
@@ -63,15 +83,25 @@ class Study:
         return {"images": len(batch.done), "failed": self.failures(batch), "exclusions": exclusions}
 
 
+def _default_split(dataset: Dataset) -> str:
+    if "test" in dataset.splits:
+        return "test"
+    if len(dataset.splits) > 1 and not SPLITS.keys() >= set(dataset.splits):
+        names = ", ".join(dataset.splits)
+        raise InputError(f"{dataset.name} has the splits {names}; choose one, or all, with --split")
+    return "all"
+
+
 def image_file(item: Dataset) -> Path:
     """The file of one of `Study.items`."""
     return item.path(item.images[0])
 
 
-def _digest(scored: Dataset, cases: Cases) -> str:
+def _digest(groups: dict[str, Dataset], cases: Cases) -> str:
     digest = sha256(cases.centre_bias.counts.tobytes())
-    for image in scored.images:
-        digest.update(ascii(image).encode())
-        for path in scored.scanpaths(image).values():
-            digest.update(b"|" + path.xy.tobytes() + path.duration_ms.tobytes())
+    for group, dataset in groups.items():
+        for image in dataset.images:
+            for trial, path in dataset.scanpaths(image).items():
+                digest.update(ascii((group, image, trial)).encode())
+                digest.update(path.xy.tobytes() + path.duration_ms.tobytes())
     return digest.hexdigest()
