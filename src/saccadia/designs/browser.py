@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from playwright.sync_api import Playwright
 
 Result = TypeVar("Result")
-BROWSER_VARIABLE = "SACCADIA_BROWSER"
+BROWSER_VARIABLE = "SACCADIA_CHROME"
 _PROGRAMS = "chromium", "chromium-browser", "google-chrome", "microsoft-edge"
 _CHANNELS = "chrome", "msedge"  # which Playwright finds where their installers put them
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
