@@ -1,4 +1,4 @@
-"""`saccadia serve`, from a drop to its report's HTML, against `saccadia report` on the same files."""
+"""`saccadia serve`, from a drop to the report, against `saccadia report` on the same files."""
 
 import subprocess
 import sys
