@@ -5,12 +5,12 @@ const LEADING_PLACES = 3;
 const TIE = data.timed ? 150 : 0; // places that half of the viewers reach this close together tie
 const MOST_SUGGESTED_SPOTS = 10;
 
-// A crop around a shape, with a little of what surrounds it.
+// A crop around a shape, with a little of what surrounds it. That is faint around a box.
 function thumbnail({ version, parts }, points) {
   const [left, top, right, bottom] = boundsOf(points);
   const [across, down] = THUMBNAIL;
   const scale = Math.max(
-    Math.min(across / (right - left), down / (bottom - top)) / 1.15,
+    Math.min(across / (right - left), down / (bottom - top)) / (isBox(points) ? 1.1 : 1.4),
     across / version.width,
     down / version.height,
   );
@@ -19,6 +19,11 @@ function thumbnail({ version, parts }, points) {
   const [width, height] = [scale * version.width, scale * version.screenHeight];
   const canvas = html("canvas", { width: across, height: down, class: "thumbnail" });
   const pen = Object.assign(canvas.getContext("2d"), { imageSmoothingQuality: "high" });
+  const [boxWidth, boxHeight] = [scale * (right - left), scale * (bottom - top)];
+  pen.fillStyle = "#fffb";
+  if (isBox(points)) pen.fillRect(0, 0, across, down);
+  pen.clearRect(scale * left - x, scale * top - y, boxWidth, boxHeight);
+  pen.globalCompositeOperation = "destination-over";
   version.tiles.forEach((tile, screen) => {
     const [image, offset] = [parts.images[screen], scale * tile.top - y];
     const draw = () => pen.drawImage(image, -x, offset, width, height + 1);
