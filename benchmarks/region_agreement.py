@@ -128,19 +128,21 @@ def needed_gap(ours, theirs, measure):
 
 
 def verdict_counts(ours, theirs, measure, gap):
-    """Pairs, calls, and calls that people agree with, which a tie among them does not.
+    """Pairs, calls, calls that people agree with, and pairs whose range holds their difference.
 
-    Each pair is judged as in a report with one region, which is the quickest to call.
+    A tie among people is no agreement. Each pair is judged as in a report with one region,
+    which is the quickest to call.
     """
-    counts = dict.fromkeys(["pairs", "called", "agreed"], 0)
+    counts = dict.fromkeys(["pairs", "called", "agreed", "covered"], 0)
     for two, kind in product(zip(ours, theirs, strict=True), (0, 1)):
         for *sides, truth in pairs(*two, measure, kind):
             a, b = (side._replace(error=gap or math.inf) for side in sides)
-            verdict = judge(measure, a, b, comparisons=len(MEASURES)).verdict
+            verdict, low, high = judge(measure, a, b, comparisons=len(MEASURES))
             sign = {"more": 1, "less": -1}.get(verdict, 0)
             counts["pairs"] += 1
             counts["called"] += abs(sign)
             counts["agreed"] += int(sign * truth > 0)
+            counts["covered"] += int(low <= truth <= high)
     return counts
 
 
@@ -193,13 +195,17 @@ def share_table(studies):
 
 def verdict_table(studies):
     def cells(figures, measure):
-        pairs, called, agreed = figures["verdicts"][measure].values()
+        pairs, called, agreed, covered = figures["verdicts"][measure].values()
         if not called:
-            return "None | 0 | "
+            return "None | 0 | |"
         calls = f"{called:,} ({called / pairs:.0%})"
-        return f"{figures['gaps'][measure]} | {calls} | {agreed / called:.1%}"
+        return (
+            f"{figures['gaps'][measure]} | {calls} | {agreed / called:.1%} | {covered / pairs:.0%}"
+        )
 
-    rows = [["Verdicts", *(f"{study['source']}: gap | Called | People agree" for study in studies)]]
+    rows = [
+        ["Verdicts", *(f"{study['source']}: gap | Called | Agreed | In range" for study in studies)]
+    ]
     for name in studies[0]["models"]:
         for each in MEASURES if name == STAND_IN else ["share"]:
             figures = [study["models"][name] for study in studies]

@@ -17,11 +17,12 @@ function offerName() {
 // Each letter renames afresh, so "Logo 2" can be typed although "Logo" is taken.
 function previewName(name) {
   naming ??= { step: now, selected: state.selected, selectedOn: homeOfSelected() };
-  const { step, ...selection } = naming;
+  const { step, selected, selectedOn } = naming;
   restore(steps[step]);
-  Object.assign(state, selection);
+  Object.assign(state, { selected, selectedOn });
   naming.isTaken = name !== state.selected && regionNames().includes(name);
   if (name) renameSelected(name);
+  naming.typed = state.selected;
   commit(step);
 }
 
@@ -46,7 +47,7 @@ function hint() {
 }
 
 function drawEditor() {
-  if (naming && naming.selectedOn !== state.selectedOn) naming = null;
+  if (naming?.typed !== state.selected || naming.selectedOn !== state.selectedOn) naming = null;
   const isEditing = state.selected !== null && !state.tool;
   for (const tool in SHAPES) $(`#${tool}`).setAttribute("aria-pressed", state.tool === tool);
   $("#pictures").dataset.tool = state.tool ?? "";

@@ -93,7 +93,9 @@ function placeLabels(panel, regions, labels) {
       );
     const [x, y] = places.find(isFree) ?? places[0] ?? [Math.max(left, 0), 0];
     taken.push([x, y, x + width, y + height]);
-    labels[index].style = placed(version, x, y);
+    // A label above its region hangs by its foot, so that it stays clear on a smaller printed page.
+    const lift = y < top ? 1 : 0;
+    labels[index].style = `${placed(version, x, y + lift * height)};translate:0 ${percent(-lift)}`;
   });
 }
 
