@@ -16,10 +16,10 @@ function paintStage(pen, { parts }) {
       });
   pen.fillStyle = getComputedStyle(parts.stage).backgroundColor;
   pen.fillRect(0, 0, frame.width, frame.height);
-  for (const [picture, { opacity }, box] of shown("img, canvas")) {
-    Object.assign(pen, { globalAlpha: opacity }).drawImage(picture, ...box);
+  for (const [picture, { opacity, filter }, box] of shown("img, canvas")) {
+    Object.assign(pen, { globalAlpha: opacity, filter }).drawImage(picture, ...box);
   }
-  Object.assign(pen, { globalAlpha: 1, lineJoin: "round", textBaseline: "middle" });
+  Object.assign(pen, { globalAlpha: 1, filter: "none", lineJoin: "round", textBaseline: "middle" });
   for (const [shape, { stroke, strokeWidth }] of shown("polygon, polyline")) {
     const scale = frame.width / shape.ownerSVGElement.viewBox.baseVal.width;
     pen.beginPath();
