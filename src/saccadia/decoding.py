@@ -36,7 +36,7 @@ _OTHER_FORMATS = {
     rb"\x1a\x45\xdf\xa3": f"a WebM or Matroska video; {_CLIP}",
     rb"RIFF....AVI ": f"an AVI video; {_CLIP}",
     rb"OggS|FLV\x01|YUV4MPEG|\x30\x26\xb2\x75|\0\0\x01[\xb3\xba]|(.{4})?G.{187,191}G.{187,191}G": (
-        f"a video; {_CLIP}"
+        "a video of an unusual format; convert it to MP4, or save a frame as PNG"
     ),
 }
 _SIXTEEN_BITS = re.compile(r";16([BLN])$")  # in Pillow's name for a layout of bytes

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 from toy_frames import spots, texture, with_spot
-from toy_models import Ink
+from toy_models import Ink, page
 
 import saccadia as sc
 from saccadia.analysis.compression import QP_OFFSETS
@@ -83,6 +83,11 @@ def test_pans_zooms_flashes_and_fades_are_not_cuts(photo):
     frames += [np.minimum(1.2 * last + 30, 255).astype(np.uint8)]
     frames += [(last * light).astype(np.uint8) for light in (1, 0.8, 0.6, 0.4)]
     assert cuts([*frames, view(0, 0, 640), view(0, 0, 640), view(300, 200, 200)]) == [0, 17, 19]
+
+
+def test_on_a_plain_ground_a_new_layout_is_a_cut_and_a_cursor_is_not():
+    slide, other = (page(320, 180, (x, 60, 50, 50)) for x in (30, 240))
+    assert cuts([slide, with_spot(slide, 200, 20, 6), slide, other, other]) == [0, 3]
 
 
 @pytest.mark.parametrize("pan_px", [0, 0.7, 4])

@@ -1,4 +1,5 @@
 import json
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +38,24 @@ def test_simulate_draws_and_tabulates_a_clip_beside_images(run):
     assert table["peak_x"][[24, 49]].to_list() == pytest.approx([30, 130], abs=6)
     assert frames[49, 30, 130, 0] > 100 > FRAMES[49][30, 130, 0]
     assert sound_of("out/a.mp4.heatmap.mp4") == sound_of("a.mp4")
+
+
+def test_an_animated_gif_is_a_clip_unless_the_command_asks_for_a_still(run):
+    save(Path("a.gif"), spots((20, 20), (22, 20)), "gif", form="rgb8")
+    assert "a.gif.heatmap.mp4" in run("simulate", "a.gif").out
+    assert "fixations.csv" in run("simulate", "a.gif", "--viewers", 1, "--no-pictures").out
+
+
+def test_a_request_to_terminate_leaves_no_file(run, folder, monkeypatch):
+    class Terminated(Ink):
+        def prepare(self, pixels, ppd):
+            if pixels[30, 130].max() < 50:  # in the second shot
+                signal.raise_signal(signal.SIGTERM)
+            return super().prepare(pixels, ppd)
+
+    monkeypatch.setattr(options, "chosen_model", lambda *_: Terminated())
+    assert run("compress", "a.mp4", "--out", "b.mp4", "--preset", "ultrafast").status == 130
+    assert sorted(path.name for path in folder.iterdir()) == ["a.mp4", "a.png"]
 
 
 def test_report_divides_a_clip_into_thirds(run):

@@ -21,8 +21,8 @@ class Motion:
 
     `flow` is a (rows, columns, 2) grid of (x, y) shifts, as shares of the frame's width and
     height. `change` is a grid, of half the frame's size, of the grey levels' change that the
-    camera's motion and the noise do not explain. `unmatched` is the share of the picture that was
-    nowhere in the last frame.
+    camera's motion and the noise do not explain. `unmatched` is how much of the picture was
+    nowhere in the last frame, from 0 to 1: by its area or, on a plain ground, by its contrast.
     """
 
     flow: Array
@@ -42,16 +42,19 @@ def motion_between(before: list[Array], after: list[Array]) -> Motion:
     """The motion from one `pyramid` to the next."""
     shifts = np.zeros((1, 1, 2), np.float32)
     for old, new in zip(before[:0:-1], after[:0:-1], strict=True):
-        shifts, spread, misfit = _follow(old, new, shifts)
-    textured = spread > _FLAT
-    lost = np.count_nonzero(textured & (misfit > 0.5))
-    camera = _camera(shifts, np.clip(spread / _FLAT - 1, 0.05, 1))
+        shifts, variance, error = _follow(old, new, shifts)
+    textured = variance > _FLAT**2
+    lost = textured & (error > variance)
+    camera = _camera(shifts, np.clip(np.sqrt(variance) / _FLAT - 1, 0.05, 1))
+    shifts[lost] = 0
+    by_area = np.count_nonzero(lost) / max(np.count_nonzero(textured), textured.size / 4)
+    by_contrast = variance[lost].sum() / (variance.sum() + variance.size * _FLAT**2)
     change = _change(before[0], after[0], camera)
     noise = 2 * np.median(change[::3, ::3])
     return Motion(
         shifts / np.array(after[1].shape[::-1], np.float32),
         np.maximum(change - noise, 0),
-        float(lost / max(np.count_nonzero(textured), textured.size / 4)),
+        float(max(by_area, by_contrast**2)),
     )
 
 
@@ -160,13 +163,13 @@ def _dot(a: Array, b: Array) -> float:
 
 @kernel
 def _follow(old: Array, new: Array, coarse: Array) -> tuple[Array, Array, Array]:
-    """For each patch of `new`: its shift to `old`, its spread, and 1 − their correlation.
+    """For each patch of `new`: its shift to `old`, their mean variance and squared difference.
 
     The search starts from no shift, or from that of the `coarse` level or of a neighbour.
     """
     rows, columns = max(1, new.shape[0] // _STRIDE_PX), max(1, new.shape[1] // _STRIDE_PX)
     shifts = np.zeros((rows, columns, 2), np.float32)
-    spread, misfit = np.zeros((rows, columns)), np.zeros((rows, columns))
+    variance, misfit = np.zeros((rows, columns)), np.zeros((rows, columns))
     patches = np.empty((4, PATCH_PX**2), np.float32)
     wanted, found, slope_x, slope_y = patches[0], patches[1], patches[2], patches[3]
     stiffness = PATCH_PX**2 * 1.0  # which keeps noise from moving a flat patch
@@ -207,10 +210,9 @@ def _follow(old: Array, new: Array, coarse: Array) -> tuple[Array, Array, Array]
                 elif attempt >= 4:
                     break
             shifts[row, column, 0], shifts[row, column, 1] = best_x, best_y
-            spread[row, column] = np.sqrt(max(energy, other)) / PATCH_PX
-            shared = (energy + other - least) / 2
-            misfit[row, column] = 1 - shared / (np.sqrt(energy * other) + stiffness)
-    return shifts, spread, misfit
+            variance[row, column] = (energy + other) / 2 / PATCH_PX**2
+            misfit[row, column] = least / PATCH_PX**2
+    return shifts, variance, misfit
 
 
 @kernel

@@ -17,6 +17,7 @@ from saccadia.analysis.scoring.own import OwnScores, Score
 from saccadia.analysis.scoring.predictions import Prediction, predict
 from saccadia.analysis.scoring.protocol import Cases, Protocol
 from saccadia.analysis.scoring.summary import summarise
+from saccadia.clips import holds_clips
 from saccadia.data import Dataset
 from saccadia.data.design import Where
 from saccadia.errors import InputError
@@ -77,12 +78,26 @@ def evaluate(
 
     With `out`, tables are written in that folder, with plots in each format of `plots` (png, pdf
     or svg), and the images are a batch whose other options `run_batch` describes. Without, they
-    are scored in this process, and any error is raised.
+    are scored in this process, and any error is raised. A folder of clips goes to `evaluate_clips`.
     """
     check_tables_work()
     if out is None and (workers, scheduler, timeout_s) != (None, None, None):
         raise InputError("workers, scheduler and timeout_s need a folder for results; give out")
     plots = [plots] if isinstance(plots, str) else plots
+    if not isinstance(dataset, Dataset) and holds_clips(dataset):
+        from saccadia.workflows.clips.evaluate import evaluate_clips
+
+        if where or by or map_scores or scanpath_scores or scheduler or timeout_s:
+            raise InputError("clips take only split, blur_deg, out, plots and overwrite")
+        return evaluate_clips(
+            dataset,
+            models,
+            split=split,
+            out=out,
+            blur_deg=blur_deg,
+            plots=plots,
+            overwrite=overwrite,
+        )
     outputs = output.output_names(plots, has_groups=by is not None)
     protocol = Protocol(
         tables=tables,

@@ -44,6 +44,7 @@ def command(
     wants_first_frame = source.suffix.lower() == ".gif" and out.suffix.lower() in STILL_FORMATS
     if is_clip(source) and not wants_first_frame:
         clips.refuse(context, "quality", "coverage", reason="is for images; a clip takes --crf")
+        clips.stop_cleanly(context)
         compress_clip(
             *job, codec=codec, crf=crf, preset=preset, quality_map=quality_map, overwrite=overwrite
         )

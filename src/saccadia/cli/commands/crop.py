@@ -3,13 +3,14 @@ import re
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from saccadia.cli import clips, options
 from saccadia.errors import InputError
 
 
 def command(
+    context: Context,
     sources: Annotated[list[Path], Argument(help="Images, clips, and folders of them.")],
     aspect: Annotated[str, Option(metavar="W:H", help="The shape, such as 9:16, 1:1 or 1.91.")],
     out: Annotated[
@@ -31,6 +32,7 @@ def command(
     from saccadia.clips.encoding import Encoding
     from saccadia.workflows.crop import added_suffix, crop_file, crop_files
 
+    clips.stop_cleanly(context)
     ratio, chosen = _ratio(aspect), options.chosen_model(model, settings)
     encoding, first = Encoding(codec=codec, crf=crf, preset=preset), sources[0]
     if len(sources) > 1 or first.is_dir() or (out and (out.is_dir() or not out.suffix)):

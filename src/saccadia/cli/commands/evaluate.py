@@ -3,12 +3,13 @@ import shutil
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
-from saccadia.cli import options, scoring
+from saccadia.cli import clips, options, scoring
 
 
 def command(
+    context: Context,
     dataset: scoring.DatasetPath,
     more_models: Annotated[list[str] | None, Argument(hidden=True, metavar="--model M")] = None,
     models: Annotated[
@@ -69,6 +70,7 @@ def command(
 
     Prints the tables, and writes them as CSV files and plots. Run it again to resume.
     """
+    from saccadia.clips import holds_clips
     from saccadia.data import load_dataset
     from saccadia.display.scores import text_tables
     from saccadia.models import DEFAULT_MODEL
@@ -79,6 +81,32 @@ def command(
     for text in [*(models or []), *(more_models or [])] or [DEFAULT_MODEL]:
         source, parameters = _split(text)
         entrants[text] = load_entrant(source, **options.parse_settings(settings) | parameters)
+    columns, formats = (
+        shutil.get_terminal_size((100, 24)).columns,
+        plots.lower().replace(",", " ").split(),
+    )
+    if holds_clips(dataset):
+        from saccadia.workflows.clips.evaluate import evaluate_clips
+
+        clips.allow(context, "split", "blur_deg", "plots", "workers")
+        evaluation = evaluate_clips(
+            dataset,
+            entrants,
+            split=split,
+            out=out,
+            ppd=ppd,
+            blur_deg=blur_deg,
+            plots=formats,
+            overwrite=overwrite,
+        )
+        print(
+            text_tables(evaluation, columns)
+            .replace("Static maps", "Each frame ")
+            .replace("over images", "over clips")
+        )
+        print(f"Wrote summary.csv, differences.csv, per_image.csv and more in {out}.")
+        scoring.raise_failures(evaluation.failures)
+        return
     evaluation = evaluate(
         load_dataset(dataset, ppd=ppd, includes_start=includes_start),
         entrants,
@@ -88,7 +116,7 @@ def command(
         map_scores=dict(map(load_score, map_score or [])),
         scanpath_scores=dict(map(load_score, scanpath_score or [])),
         out=out,
-        plots=plots.lower().replace(",", " ").split(),
+        plots=formats,
         workers=workers,
         scheduler=scheduler,
         timeout_s=timeout,
@@ -102,7 +130,7 @@ def command(
         blur_deg=blur_deg,
         durations=durations,
     )
-    print(text_tables(evaluation, shutil.get_terminal_size((100, 24)).columns))
+    print(text_tables(evaluation, columns))
     print(f"Wrote summary.csv, differences.csv, per_image.csv, per_fixation.csv and more in {out}.")
     scoring.raise_failures(evaluation.failures)
 

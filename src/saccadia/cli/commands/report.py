@@ -54,18 +54,16 @@ def command(
 ) -> None:
     """Write one page that shows what gets noticed, and which version does better."""
     from saccadia.analysis.comparison import compare, failures, findings
-    from saccadia.clips import split_clips
     from saccadia.designs.sources import is_address
     from saccadia.files import claim, record_of
     from saccadia.workflows.report import check_page, check_tables, write_report, write_tables
 
-    stills, videos = split_clips(images)
+    stills, videos = clips.split(context, images, "regions", "csv", "title", "screen", "seed")
     if videos:
         from saccadia.workflows.clips.report import report_clips
 
         if stills:
             raise InputError("a report shows either clips or still designs; make one of each")
-        clips.allow(context, "regions", "csv", "title", "screen")
         chosen = options.chosen_model(model, settings)
         report_clips(
             chosen,

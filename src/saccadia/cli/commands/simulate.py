@@ -44,16 +44,12 @@ def command(
 
     Run the same command again to resume. `saccadia models NAME` lists what --set can change.
     """
-    from saccadia.clips import split_clips
     from saccadia.designs.sources import as_document
     from saccadia.geometry import Screen
     from saccadia.workflows.simulate import TABLE, Simulation, simulate_files
 
-    images, videos = split_clips(images)
-    if not images:
-        clips.allow(
-            context, "pictures", "screen", "screen_px", "screen_cm", "distance_cm", "fov_deg"
-        )
+    geometry = "screen", "screen_px", "screen_cm", "distance_cm", "fov_deg"
+    images, videos = clips.split(context, images, "pictures", "workers", "seed", *geometry)
     is_paper = width or (images and all(map(as_document, images)))
     if (screen_px, screen_cm, None if is_paper else distance_cm) != (None, None, None):
         if screen_px is None or screen_cm is None or distance_cm is None or ppd is not None:
@@ -74,7 +70,9 @@ def command(
         distance_cm=distance_cm,
     )
     chosen = options.chosen_model(model, settings)
-    failed = clips.simulate(chosen, videos, out, simulation, pictures=pictures, overwrite=overwrite)
+    failed = videos and clips.simulate(
+        chosen, videos, out, simulation, pictures=pictures, overwrite=overwrite
+    )
     if images:
         batch = simulate_files(
             chosen,
