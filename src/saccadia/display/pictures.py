@@ -38,10 +38,13 @@ def heat_colours(levels: ArrayLike) -> Array:
     return np.stack([np.interp(np.asarray(levels), steps, part) for part in _INFERNO.T], axis=-1)
 
 
-def heat_overlay() -> Array:
-    """The (red, green, blue, opacity) bytes laid over an image, for 256 even steps of attention."""
-    levels = np.linspace(0, 1, 256) ** 0.75  # so that one strong peak does not hide the rest
-    opacity = 195 * np.clip((levels - 0.04) / 0.4, 0, 1) ** 0.7
+def heat_overlay(power: float = 1) -> Array:
+    """The (red, green, blue, opacity) bytes laid over an image, for 256 steps of attention.
+
+    The steps are even, raised to `power`.
+    """
+    levels = np.linspace(0, 1, 256) ** (0.75 * power)  # so that one peak does not hide the rest
+    opacity = 195 * (1 - np.clip((0.5 - levels) / 0.46, 0, 1) ** 1.8)
     return np.column_stack([heat_colours(0.22 + 0.76 * levels), opacity]).astype(np.uint8)
 
 
@@ -58,8 +61,11 @@ def draw_heatmap(image: ImageLike, heat: ArrayLike, *, peak: float | None = None
     picture = _canvas(image)
     rows, columns = values.shape
     top = _usual_peak(values) if peak is None else check_number("peak", peak, 0)
-    levels = Image.fromarray(np.minimum(values, 2 * top) / np.float32(top or 1) * 255 + 0.5)
-    palette, scale = heat_overlay().tobytes(), rows / picture.height
+    # Square roots give faint attention enough of the 256 steps to fade without contours.
+    levels = Image.fromarray(
+        np.sqrt(np.minimum(values, 2 * top) / np.float32(top or 1)) * 255 + 0.5
+    )
+    palette, scale = heat_overlay(power=2).tobytes(), rows / picture.height
     for band in bands(picture.size):
         size = picture.width, band.stop - band.start
         box = 0, band.start * scale, columns, min(band.stop * scale, rows)

@@ -86,7 +86,7 @@ def command(
             overwrite=overwrite,
         )
         if batch.done:
-            drawn = f" and {2 * len(batch.done):,} pictures beside it" if pictures else ""
+            drawn = " and the pictures beside it" if pictures else ""
             print(f"Wrote {out / TABLE}{drawn}.")
         batch.raise_failures()
     if failed:
