@@ -1,4 +1,4 @@
-"""What `per_fixation.csv` adds to `evaluate`.
+"""The processor time that `per_fixation.csv` adds to `evaluate`.
 
 Needs SACCADIA_DATA. Takes about a minute.
 """
@@ -34,9 +34,9 @@ def clocked(spent):
     def timed(function):
         @wraps(function)
         def call(*arguments):
-            start = time.perf_counter()
+            start = time.process_time()
             result = function(*arguments)
-            spent.append(time.perf_counter() - start)
+            spent.append(time.process_time() - start)
             return result
 
         return call
@@ -54,9 +54,9 @@ def clocked(spent):
 def cost_of_fixations(dataset, model, **options):
     sc.evaluate(dataset.select(dataset.images[:1]), model, **options)
     with TemporaryDirectory() as out, clocked(spent := []):
-        start = time.perf_counter()
+        start = time.process_time()
         sc.evaluate(dataset, model, out=out, **options)
-        total = time.perf_counter() - start
+        total = time.process_time() - start
     added = sum(spent)
     job = f"per_fixation.csv, {model}, {options.get('tables', 'four tables')}"
     show(job, f"+{added / (total - added):.1%} ({added:.2f} of {total:.1f} s)", "target ≤ 10%")
