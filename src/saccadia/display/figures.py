@@ -38,8 +38,9 @@ def plot_scanpaths(
     from matplotlib import colors, patheffects
     from matplotlib.collections import LineCollection
 
-    given = paths.values() if isinstance(paths, Mapping) else paths
-    drawn = [paths] if isinstance(paths, Scanpath) else list(given)
+    if isinstance(paths, Scanpath):
+        paths = [paths]
+    drawn = list(paths.values() if isinstance(paths, Mapping) else paths)
     if not all(isinstance(path, Scanpath) for path in drawn) or not any(map(len, drawn)):
         raise InputError("paths must be a Scanpath with fixations, or several of them")
     if color not in ("order", "time") and not colors.is_color_like(color):
@@ -64,7 +65,14 @@ def plot_scanpaths(
     areas = (110 if is_lone else 16) * np.nan_to_num(durations / _TYPICAL_MS, nan=1)
     paint: dict[str, Any] = {"c": values, "cmap": "viridis"} if is_scaled else {"color": color}
     discs = ax.scatter(
-        *xy.T, areas, edgecolors="white", linewidths=0.6, zorder=3, label=label, **paint
+        xy[:, 0],
+        xy[:, 1],
+        s=areas,
+        edgecolors="white",
+        linewidths=0.6,
+        zorder=3,
+        label=label,
+        **paint,
     )
     if is_lone and len(xy) <= _MOST_NUMBERED:
         outline = [patheffects.withStroke(linewidth=1.4, foreground="0.1")]

@@ -217,8 +217,8 @@ def _places(package: str) -> list[Path]:
     spec = find_spec(package) if package.isidentifier() and package != "__main__" else None
     if spec is None:
         return []
-    places = spec.submodule_search_locations or [spec.origin] * spec.has_location
-    return [Path(str(place)) for place in places]
+    places = spec.submodule_search_locations or [str(spec.origin)] * spec.has_location
+    return [Path(place) for place in places]
 
 
 @cache

@@ -65,7 +65,7 @@ def learn_filters(
             "working_ppd": working_ppd,
             "seed": seed,
         }
-        save_filters(filters, out, **facts)
+        save_filters(filters, out, overwrite=overwrite, **facts)
         save_picture(draw_bases(filters), picture)
         settings = {"split": split, "ppd": ppd, "side_px": side_px, "filters": len(filters)}
         write_record(record, sources=list(sources), **settings, **facts)

@@ -30,10 +30,9 @@ def pack(scores: Mapping[str, Array]) -> str | None:
 
 def describe(case: Case) -> dict[str, Any]:
     """What all rows share: each trial's number of fixations, and the centre bias's log density."""
-    log2_density = (
-        case.centre_bias.log2_density(*case.points.T, case.size) if len(case.points) else []
-    )
-    baseline = _as_text(math.log(2) * np.asarray(log2_density))
+    x, y = case.points.T
+    log2_density = case.centre_bias.log2_density(x, y, case.size) if len(x) else x
+    baseline = _as_text(math.log(2) * log2_density)
     return {"lengths": [len(path) for path in case.people], "baseline": baseline}
 
 

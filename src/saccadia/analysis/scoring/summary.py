@@ -91,8 +91,8 @@ class _Tally:
 
     def person_means(self, column: int, label: int) -> dict[str, float]:
         """Each person's mean over their trials."""
-        sums = ((person, *values[:, column, label]) for person, values in self._people.items())
-        return {person: total / count for person, total, count in sums if count}
+        sums = ((person, values[:, column, label]) for person, values in self._people.items())
+        return {person: total / count for person, (total, count) in sums if count}
 
     def tables(self) -> list[pl.DataFrame]:
         """The tables that `GROUPED` names."""
