@@ -25,7 +25,7 @@ VAN_HATEREN_SHAPE = (1024, 1536)
 _BAND_PIXELS = 2**18
 _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
 _DOCUMENT = "`report`, `simulate` and `serve` take it; or else save it as PNG"
-_CLIP = "`simulate`, `report`, `crop` and `compress` take it; or else save a frame as PNG"
+_CLIP = "`simulate`, `report`, `evaluate`, `crop` and `compress` take it; or save a frame as PNG"
 # What is often given for an image, by how its file begins.
 _OTHER_FORMATS = {
     rb"\s*%PDF-": f"a PDF document; {_DOCUMENT}",

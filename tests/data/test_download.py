@@ -61,6 +61,15 @@ def test_files_are_cached_and_only_damaged_ones_fetched_again(server, run, tmp_p
     assert (server.requests, contents(folder)) == (["data/stimuli/2.jpg"], FILES)
 
 
+def test_an_edited_file_in_the_users_own_folder_is_replaced_only_on_request(server, run, tmp_path):
+    command = "fetch", "osie", "--out", tmp_path / "set"
+    assert run(*command).status == run(*command).status == 0
+    (edited := tmp_path / "set/data/stimuli/2.jpg").write_bytes(b"retouched")
+    assert "differs from the published" in run(*command).err
+    assert edited.read_bytes() == b"retouched"
+    assert run(*command, "--overwrite").status == 0 and contents(tmp_path / "set") == FILES
+
+
 def test_a_download_that_breaks_off_once_is_retried(server, tmp_path):
     server.faults["data/stimuli/1.jpg"] = ["break"]
     assert contents(download.fetch("osie", out=tmp_path / "set")) == FILES

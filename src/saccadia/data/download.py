@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from saccadia.errors import InputError, check_choice
-from saccadia.files import FilePath
+from saccadia.files import FilePath, digest_of
 from saccadia.progress import track
 
 CONNECTIONS = 8
@@ -32,10 +32,13 @@ SOURCES = {
 }
 
 
-def fetch(name: str, *, out: FilePath | None = None, url: str | None = None) -> Path:
+def fetch(
+    name: str, *, out: FilePath | None = None, url: str | None = None, overwrite: bool = False
+) -> Path:
     """Download a set's missing or damaged files, and return a folder for `load_dataset`.
 
     `out` replaces the user's cache folder. `url` names a mirror; the checksums still apply.
+    A file in `out` that differs from the published one is replaced only with `overwrite`.
     """
     import pooch
 
@@ -46,6 +49,13 @@ def fetch(name: str, *, out: FilePath | None = None, url: str | None = None) -> 
     folder = Path(pooch.os_cache("saccadia"), name.lower()) if out is None else Path(out)
     lines = source.checksums.read_text("ascii").splitlines()
     checksums = {file: checksum for checksum, file in map(str.split, lines)}
+    if out is not None and not overwrite:
+        for file, checksum in checksums.items():
+            if (path := folder / file).is_file() and digest_of(path) != checksum:
+                raise InputError(
+                    f"{path} differs from the published file; choose another folder, or replace "
+                    "it with --overwrite"
+                )
     for parent in {(folder / file).parent for file in checksums}:
         parent.mkdir(parents=True, exist_ok=True)
     pooch.get_logger().setLevel(logging.WARNING)  # or it prints a line per file

@@ -13,6 +13,7 @@ from saccadia.display import raj2005 as figures
 from saccadia.display.style import save_figure
 from saccadia.errors import check_count
 from saccadia.files import RECORD, FilePath, claim_folder, write_record
+from saccadia.forks import check_tables_work
 from saccadia.images import Pixels, find_images
 from saccadia.models.identity import describe_model
 from saccadia.models.raj2005 import Raj2005
@@ -102,7 +103,8 @@ def _experiment(
 def _inputs(
     sources: FilePath | Iterable[FilePath], out: Path, outputs: Collection[str]
 ) -> dict[str, Path]:
-    """The images, less an earlier run's figures."""
+    """The images, less an earlier run's figures, for a run that will write tables."""
+    check_tables_work()
     earlier = {(out / name).resolve() for name in outputs}
     found = find_images(sources)
     return {name: path for name, path in found.items() if path.resolve() not in earlier}

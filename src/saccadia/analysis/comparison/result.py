@@ -18,6 +18,7 @@ from saccadia.analysis.comparison.recordings import (
 from saccadia.analysis.comparison.verdicts import Side, judge
 from saccadia.analysis.comparison.versions import Version
 from saccadia.arrays import Array
+from saccadia.forks import check_tables_work
 from saccadia.models import Model
 
 PEOPLE = "people"
@@ -169,5 +170,6 @@ def _names(panel: Panel) -> tuple[str, str]:
 def _table(
     rows: Iterable[tuple[object, ...]], names: list[str], extras: Mapping[str, type]
 ) -> pl.DataFrame:
+    check_tables_work()
     schema = {**dict.fromkeys([*names, "region", "measure", "unit"], str), **_ESTIMATE, **extras}
     return pl.DataFrame(rows, schema, orient="row").fill_nan(None)

@@ -14,6 +14,7 @@ from saccadia.data.design import Where
 from saccadia.data.layouts import SPLITS
 from saccadia.errors import InputError, check_count
 from saccadia.files import FilePath
+from saccadia.forks import check_tables_work
 from saccadia.geometry import announce_assumed
 from saccadia.limits import MAX_SCORED_GROUPS
 from saccadia.workflows.batch import Batch
@@ -40,6 +41,7 @@ class Study:
         own: OwnScores | None = None,
     ) -> Self:
         """A `split`: by default `test`, or all images if there is no such split."""
+        check_tables_work()
         whole = dataset if isinstance(dataset, Dataset) else load_dataset(dataset)
         whole = whole if where is None else whole.where(where)
         split = split or _default_split(whole)
