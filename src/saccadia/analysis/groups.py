@@ -17,6 +17,16 @@ class OverPeople(NamedTuple):
     paired: int = 0
 
 
+class Pairing(NamedTuple):
+    """The `correlation` of two means, which comes from the `people` who are in both."""
+
+    correlation: float
+    people: int
+
+
+UNPAIRED = Pairing(0.0, 0)
+
+
 def mean_over_people(means: Mapping[str, float]) -> OverPeople:
     """The mean of each person's value, with Student's interval. NaN leaves a person out.
 
@@ -40,26 +50,34 @@ def difference_over_people(first: Mapping[str, float], second: Mapping[str, floa
     [2.0, -0.48, 4.48, 3, 3]
     """
     first, second = _known(first), _known(second)
-    both = [person for person in first if person in second]
+    correlation, paired = pairing_of(first, second)
     a, b = np.array(list(first.values())), np.array(list(second.values()))
-    people, paired = len(a) + len(b) - len(both), len(both)
+    people = len(a) + len(b) - paired
     value = float(a.mean() - b.mean()) if len(a) and len(b) else math.nan
     if min(len(a), len(b)) < 2:
         return OverPeople(value, math.nan, math.nan, people, paired)
     of_a, of_b = a.var(ddof=1) / len(a), b.var(ddof=1) / len(b)
     if of_a + of_b == 0:
         return OverPeople(value, value, value, people, paired)
-    correlation = 0.0
-    if paired > 2 or paired == people:
-        (one, shared), (_, other) = np.cov(
-            [(first[each], second[each]) for each in both], rowvar=False
-        )
-        correlation = shared / math.sqrt(one * other) if one * other else 0.0
-    overlap = paired / math.sqrt(len(a) * len(b))
-    variance = max(of_a + of_b - 2 * correlation * overlap * math.sqrt(of_a * of_b), 0.0)
+    variance = max(of_a + of_b - 2 * correlation * math.sqrt(of_a * of_b), 0.0)
     welch = (of_a + of_b) ** 2 / (of_a**2 / (len(a) - 1) + of_b**2 / (len(b) - 1))
     freedom = paired - 1 + (welch - paired + 1) * (people - paired) / (people + paired)
     return _around(value, variance, freedom, people, paired)
+
+
+def pairing_of(first: Mapping[str, float], second: Mapping[str, float]) -> Pairing:
+    """How two groups' means go together, from each person's value in each."""
+    pairs = np.reshape([(first[each], second[each]) for each in first if each in second], (-1, 2))
+    # Two points always lie on a line, which says nothing about the people who are not paired.
+    if len(pairs) < 2 or (len(pairs) == 2 and len(first) + len(second) > 4):
+        return Pairing(0.0, len(pairs))
+    ours, theirs = (pairs - pairs.mean(axis=0)).T
+    if np.ptp(pairs, axis=0).min() < 1e-9:
+        return Pairing(0.0, len(pairs))
+    correlation = ours @ theirs / math.sqrt((ours @ ours) * (theirs @ theirs))
+    return Pairing(
+        float(correlation) * len(pairs) / math.sqrt(len(first) * len(second)), len(pairs)
+    )
 
 
 def _known(means: Mapping[str, float]) -> dict[str, float]:

@@ -1,5 +1,6 @@
 """What counts as a look, and the measures of a region: for reports and per-trial tables alike."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,8 +11,10 @@ from saccadia.arrays import Array
 from saccadia.data.clock import Window, clipped, onsets_of
 from saccadia.data.faults import Fault
 from saccadia.data.runs import spread
+from saccadia.scanpath import Scanpath
 
 WHOLE_TRIAL = Window.of(None, None)
+_SHORTEST_START_MS = 100
 MOST_UNKNOWN = 0.1  # with more durations missing than this, a table counts as having none
 
 
@@ -78,9 +81,31 @@ class Gaze:
             stand_ins=stand_ins,
         )
 
+    @classmethod
+    def of_paths(cls, paths: Sequence[Scanpath], *, includes_start: bool) -> "Gaze":
+        """From scanpaths that have no faults, one for each trial."""
+        skip = int(includes_start)
+        counts = np.array([max(len(path) - skip, 0) for path in paths], np.int64)
+        trial = np.repeat(np.arange(len(paths)), counts)
+        x, y, onset, length = (
+            np.concatenate([[], *(getattr(path, name)[skip:] for path in paths)])
+            for name in ("x", "y", "onset_ms", "duration_ms")
+        )
+        ends = np.full(len(paths), np.nan)
+        ends[trial] = onset + length
+        rank = np.arange(1, len(trial) + 1) - (np.cumsum(counts) - counts)[trial]
+        return cls(trial, x, y, onset, length, rank, np.zeros(len(x), bool), ends, counts > 0, 0)
+
     @property
     def has_durations(self) -> bool:
         return not np.isnan(self.length).any()
+
+
+def clock_includes_start(table: pl.DataFrame, starts: Array) -> bool:
+    """Whether recorded onsets leave time for a start before the trials' first fixations."""
+    if "onset_ms" not in table.columns:
+        return False
+    return bool(np.median(table["onset_ms"].gather(starts).fill_null(0)) > _SHORTEST_START_MS)
 
 
 class Tally(NamedTuple):

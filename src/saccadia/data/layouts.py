@@ -85,7 +85,9 @@ def read_splits(
     root: Path, match: Callable[[Collection[str]], dict[str, str]]
 ) -> dict[str, str] | None:
     """The split of each image in the set's split table, if it has one; `match` finds the images."""
-    if (path := _child(root, *(f"split{suffix}" for suffix in TABLE_SUFFIXES))) is None:
+    if (
+        path := _child(root, *(f"split{s}{suffix}" for s in ("", "s") for suffix in TABLE_SUFFIXES))
+    ) is None:
         return None
     columns = {"image": ("image",), "split": ("split",)}
     document = Document(path)

@@ -62,9 +62,12 @@ def animate_scanpath(
             gaze = np.clip(so_far.xy[-1], 0, np.subtract(size_of(view), 1))
             view = foveate(view, gaze, scale * layout.ppd)
         frames.append((top, draw_scanpath(view, so_far)))
-    durations = np.clip(
-        np.nan_to_num(path.duration_ms, nan=TYPICAL_DURATION_MS) + GAP_MS, *_FRAME_MS
-    )
+    durations = np.nan_to_num(path.duration_ms, nan=TYPICAL_DURATION_MS) + GAP_MS
+    if path.has_onsets:
+        durations[:-1] = np.where(
+            np.diff(path.onset_ms) > 0, np.diff(path.onset_ms), durations[:-1]
+        )
+    durations = np.clip(durations, *_FRAME_MS)
     durations[-1] += _FINAL_PAUSE_MS
     runs = [[frame for _, frame in run] for _, run in groupby(frames, itemgetter(0))]
     first, *others = chain.from_iterable(map(_in_one_palette, runs) if is_gif else runs)

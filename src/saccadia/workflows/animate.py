@@ -53,12 +53,12 @@ class Animation:
 
     def of_person(self, table: Path, subject: str | None = None) -> None:
         """Write one subject of a fixation table, by default its first on this image."""
-        from saccadia.analysis.comparison.recordings import match_people, open_people
+        from saccadia.analysis.comparison.recordings import People, match_people
 
         with self._claim(table):
             pixels, name = read_image(self.image), self.image.name
             layouts = {name: lay_out(pixels, ppd=self.ppd, screen=self.screen)}
-            paths = match_people(open_people(table)[0], layouts, includes_start=False).paths[name]
+            paths = match_people(People.open(table), layouts).paths[name]
             subject = check_choice("subject", subject or next(iter(paths)), paths)
             self._write(pixels, paths[subject], {"people": table, "subject": subject})
 

@@ -69,6 +69,25 @@ def test_the_pages_numbers_equal_pythons(show, model):
     assert_numbers_equal(tab, compare(PAGES, regions, within_s=1, **options))
 
 
+def test_groups_repeated_trials_and_looks_away_are_counted_as_in_python(show):
+    rng = np.random.default_rng(1)
+    rows = [
+        (image, f"s{person}", index, *rng.integers((-60, 1, 80), (660, 400, 500)), str(trial), task)
+        for image in PAGES
+        for task, people in [("find", range(6)), ("free", range(2, 9))]
+        for person in people
+        for trial in range(10 * (task == "free"), 10 * (task == "free") + 2)
+        for index in range(8)
+    ]
+    names = ["image", "subject", "index", "x", "y", "duration_ms", "trial", "task"]
+    regions = [*LOGO, Region.box("Edge", 0, 0, 300, 400)]
+    comparison = compare(PAGES, regions, people=pl.DataFrame(rows, names, orient="row"), by="task")
+    tab = show(comparison)
+    assert_numbers_equal(tab, comparison)
+    assert "A task=find" in tab.inner_text("figure >> nth=0")
+    assert "6 people" in tab.inner_text("figure >> nth=0")
+
+
 def test_drawing_moving_and_saving_regions(show, tmp_path):
     options = {"model": Ink(), "viewers": 20}
     tab = show(compare(PAGES, **options))

@@ -1,12 +1,13 @@
 """How much attention a region gets from a group of viewers."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from saccadia.analysis.comparison.estimates import Estimate, mean_of, proportion_of
+from saccadia.analysis.measures import Gaze, tally
 from saccadia.analysis.regions import Region
 from saccadia.arrays import Array
 from saccadia.errors import InputError
@@ -20,12 +21,14 @@ class Looks:
     `onset` and `length` are in milliseconds, or else count fixations from 1.
     """
 
-    viewers: list[str]
+    viewers: list[str]  # a name for each trial
+    people: list[str]  # whose each trial is
     viewer: Array  # indices into `viewers`
     x: Array
     y: Array
     onset: Array
     length: Array
+    returns: Array  # whether the gaze was off the image just before
 
     @classmethod
     def of(
@@ -37,19 +40,31 @@ class Looks:
         until: float = math.inf,
     ) -> "Looks":
         """The fixations of named paths, cut off at `until`. A start takes time but is no look."""
-        names, tables = [], []
-        skip = int(includes_start)
-        for name, path in paths:
-            onset = path.onset_ms if timed else np.arange(len(path)) + 1 - skip
-            length = np.minimum(path.duration_ms, until - onset) if timed else np.ones(len(path))
-            table = np.stack([path.x, path.y, onset, length])[:, skip : np.sum(onset <= until)]
-            if table[3].sum() > 0:
-                names.append(name)
-                tables.append(table)
-        if not tables:
+        named = dict(paths)
+        gaze = Gaze.of_paths(list(named.values()), includes_start=includes_start)
+        everyone = np.ones(len(named), bool)
+        return cls.of_gaze(gaze, everyone, list(named), list(named), timed=timed, until=until)
+
+    @classmethod
+    def of_gaze(
+        cls,
+        gaze: Gaze,
+        chosen: Array,
+        viewers: list[str],
+        people: list[str],
+        *,
+        timed: bool,
+        until: float,
+    ) -> "Looks":
+        """The looks of the `chosen` trials, which have these names and people, up to `until`."""
+        onset = gaze.onset if timed else gaze.rank.astype(float)
+        length = np.minimum(gaze.length, until - onset) if timed else np.ones(len(onset))
+        kept = chosen[gaze.trial] & (onset <= until) & (length > 0)
+        if not kept.any():
             raise InputError("no viewer made a fixation after the start; allow more seconds")
-        viewer = np.repeat(np.arange(len(names)), [table.shape[1] for table in tables])
-        return cls(names, viewer, *np.concatenate(tables, axis=1))
+        trials, viewer = np.unique(gaze.trial[kept], return_inverse=True)
+        columns = (values[kept] for values in (gaze.x, gaze.y, onset, length, gaze.returns))
+        return cls([viewers[n] for n in trials], [people[n] for n in trials], viewer, *columns)
 
     @property
     def are_alike(self) -> bool:
@@ -73,26 +88,51 @@ class Looks:
         return np.bincount(self.viewer, values, len(self.viewers))
 
 
-def measure_region(looks: Looks, region: Region, *, is_early: Array) -> dict[str, Estimate]:
-    """The five measures of a region. All but `first_look` average over every viewer.
+def measure_people(looks: Looks, region: Region, *, is_early: Array) -> dict[str, dict[str, float]]:
+    """The five measures of a region for each person, as the mean of that person's trials.
 
-    share: the fraction of a viewer's fixation time spent inside
-    seen: the fraction of viewers who look inside with a look that `is_early`
-    first_look: when the first look begins, among the viewers who looked
+    share: the fraction of the fixation time spent inside
+    seen: whether any look inside `is_early`
+    first_look: when the first look begins; only those who looked have one
     dwell: the fixation time spent inside
     revisits: how often the gaze came back after leaving
     """
-    inside = region.contains(looks.x, looks.y)
-    stays = np.append(False, inside[:-1] & (np.diff(looks.viewer) == 0))
-    visits = looks.per_viewer(inside & ~stays)
-    dwell = looks.per_viewer(looks.length * inside)
-    first = looks.onset[inside][np.diff(looks.viewer[inside], prepend=-1) > 0]
-    seen = np.count_nonzero(looks.per_viewer(inside & is_early))
+    inside = np.flatnonzero(region.contains(looks.x, looks.y))
+    times = {"onset": looks.onset, "length": looks.length, "returns": looks.returns}
+    found = tally(looks.viewer[inside], inside, len(looks.viewers), **times)
+    of_trials = {
+        "share": found.dwell / looks.per_viewer(looks.length),
+        "seen": np.bincount(looks.viewer[inside], is_early[inside], len(looks.viewers)) > 0,
+        "first_look": found.first_look,
+        "dwell": found.dwell,
+        "revisits": found.revisits,
+    }
+    names, person = np.unique(looks.people, return_inverse=True)
+    means = {}
+    for measure, values in of_trials.items():
+        known = ~np.isnan(values)
+        sums, counts = (np.bincount(person[known], w, len(names)) for w in (values[known], None))
+        has = counts > 0
+        means[measure] = dict(
+            zip(names[has].tolist(), (sums[has] / counts[has]).tolist(), strict=True)
+        )
+    return means
+
+
+def measure_region(looks: Looks, region: Region, *, is_early: Array) -> dict[str, Estimate]:
+    """The mean over people of each of `measure_people`, with its interval."""
+    return estimates_of(looks, measure_people(looks, region, is_early=is_early))
+
+
+def estimates_of(looks: Looks, means: Mapping[str, Mapping[str, float]]) -> dict[str, Estimate]:
+    """The estimates from what `measure_people` found in these `looks`."""
+    values = {measure: np.array(list(people.values())) for measure, people in means.items()}
     one_look, its_share = float(looks.length.mean()), len(looks.viewers) / len(looks.viewer)
+    end = float((looks.onset + looks.length).max())
     return {
-        "share": mean_of(dwell / looks.per_viewer(looks.length), step=its_share, most=1.0),
-        "seen": proportion_of(int(seen), len(looks.viewers)),
-        "first_look": mean_of(first, step=one_look, most=float((looks.onset + looks.length).max())),
-        "dwell": mean_of(dwell, step=one_look),
-        "revisits": mean_of(np.maximum(visits - 1, 0), step=1.0),
+        "share": mean_of(values["share"], step=its_share, most=1.0),
+        "seen": proportion_of(float(values["seen"].sum()), len(values["seen"])),
+        "first_look": mean_of(values["first_look"], step=one_look, most=end),
+        "dwell": mean_of(values["dwell"], step=one_look),
+        "revisits": mean_of(values["revisits"], step=1.0),
     }

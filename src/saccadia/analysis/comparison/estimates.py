@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from saccadia.analysis.groups import UNPAIRED, Pairing
 from saccadia.arrays import Array
 
 Z = 1.959963984540054
@@ -43,7 +44,7 @@ def mean_of(values: Array, *, step: float = 0.0, most: float = math.inf) -> Esti
     return Estimate(mean, max(mean - margin, 0.0), min(mean + margin, most), count)
 
 
-def proportion_of(hits: int, count: int) -> Estimate:
+def proportion_of(hits: float, count: int) -> Estimate:
     """A proportion, with Wilson's score interval.
 
     >>> [round(bound, 4) for bound in proportion_of(81, 263)[1:3]]
@@ -76,9 +77,15 @@ def _rough_t(tail: float, freedom: int) -> float:
     return math.sqrt(freedom * math.expm1(z * z / (freedom - 0.5)))
 
 
-def difference_of(a: Estimate, b: Estimate) -> Estimate:
-    """a − b for separate groups of viewers, with Newcombe's square-and-add interval."""
+def difference_of(a: Estimate, b: Estimate, pairing: Pairing = UNPAIRED) -> Estimate:
+    """a − b, with Newcombe's square-and-add interval, which for paired means is Student's."""
+
+    def margin(ours: float, theirs: float) -> float:
+        return math.sqrt(abs(ours**2 + theirs**2 - 2 * pairing.correlation * ours * theirs))
+
     value = a.value - b.value
-    below = math.hypot(a.value - a.low, b.high - b.value)
-    above = math.hypot(a.high - a.value, b.value - b.low)
-    return Estimate(value, value - below, value + above, a.viewers + b.viewers)
+    below, above = (
+        margin(a.value - a.low, b.high - b.value),
+        margin(a.high - a.value, b.value - b.low),
+    )
+    return Estimate(value, value - below, value + above, a.viewers + b.viewers - pairing.people)

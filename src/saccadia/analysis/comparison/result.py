@@ -8,20 +8,18 @@ from string import ascii_uppercase
 import polars as pl
 
 from saccadia.analysis.accuracy import model_error
-from saccadia.analysis.comparison.attention import Looks, measure_region
+from saccadia.analysis.comparison.attention import Looks, estimates_of, measure_people
 from saccadia.analysis.comparison.estimates import Estimate, difference_of
 from saccadia.analysis.comparison.places import baseline_share, usual_attention
-from saccadia.analysis.comparison.recordings import (
-    FIXATIONS_PER_S,
-    Recordings,
-)
+from saccadia.analysis.comparison.recordings import Recordings
 from saccadia.analysis.comparison.verdicts import Side, judge
 from saccadia.analysis.comparison.versions import Version
+from saccadia.analysis.groups import UNPAIRED, pairing_of
+from saccadia.analysis.viewers import FIXATIONS_PER_S
 from saccadia.arrays import Array
 from saccadia.forks import check_tables_work
 from saccadia.models import Model
 
-PEOPLE = "people"
 _ESTIMATE = {"value": float, "low": float, "high": float, "viewers": int}
 _JUDGEMENT = {"verdict": str, "verdict_low": float, "verdict_high": float}
 _LIKE_LENGTHS = 1.05  # pages whose lengths are within this ratio are compared by share
@@ -29,15 +27,17 @@ _LIKE_LENGTHS = 1.05  # pages whose lengths are within this ratio are compared b
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """One version as one `source` saw it: a model, by its name, or "people"."""
+    """One version as one `source` saw it: a model, by its name; "people"; or a group of them."""
 
     version: Version
     source: str
     looks: Looks = field(repr=False)
+    is_recorded: bool = False
 
     @property
-    def is_recorded(self) -> bool:
-        return self.source == PEOPLE
+    def audience(self) -> str:
+        """Who looked, in words."""
+        return self.source if self.is_recorded else "the model"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -59,10 +59,19 @@ class Comparison:
 
     @property
     def pairs(self) -> list[tuple[int, int]]:
-        """Panels to subtract: each version less the first, and the model less the people."""
-        count, sources = len(self.panels), len(self.panels) // len(self.versions)
-        versions = [(panel, panel % sources) for panel in range(sources, count)]
-        return versions + [(panel, panel + 1) for panel in range(0, count, 2) if sources == 2]
+        """Panels to subtract: each version less a source's first; each group less the first group;
+        and the model less the people."""
+        firsts: dict[str, int] = {}
+        versions, sources = [], []
+        for at, panel in enumerate(self.panels):
+            if firsts.setdefault(panel.source, at) != at:
+                versions.append((at, firsts[panel.source]))
+            people = [
+                n for n, p in enumerate(self.panels) if p.version is panel.version and p.is_recorded
+            ]
+            sources += [(at, n) for n in (people[:1] if panel.is_recorded else people) if n != at]
+        # Where each group saw only a version of its own, it is the groups that differ.
+        return versions + sources or [(at, 0) for at in range(1, len(self.panels))]
 
     @property
     def units(self) -> dict[str, str]:
@@ -73,7 +82,7 @@ class Comparison:
 
     @property
     def has_both_sources(self) -> bool:
-        return self.model is not None and self.people is not None
+        return len({panel.source for panel in self.panels}) > 1
 
     @property
     def leading_measure(self) -> str:
@@ -115,6 +124,7 @@ class Comparison:
 
         `low` and `high` cover chance alone. `verdict_low` and `verdict_high` also allow for the
         number of rows and for the model's error; the `verdict` is more, less, same or unclear.
+        Differences are paired where the same people are on both sides.
         """
         pairs = [(self.panels[a], self.panels[b]) for a, b in self.pairs]
         shared = [(a, b, key) for a, b in pairs for key in self.estimates[a]]
@@ -123,8 +133,11 @@ class Comparison:
         for a, b, (region, measure) in shared:
             ours, theirs = (self.side(panel, region, measure) for panel in (a, b))
             names = *_names(a), *_names(b), region, measure, self.units[measure]
-            judgement = judge(measure, ours, theirs, comparisons=len(shared))
-            rows.append((*names, *difference_of(ours.estimate, theirs.estimate), *judgement))
+            means = (self._means[panel][region][measure] for panel in (a, b))
+            pairing = pairing_of(*means) if a.is_recorded and b.is_recorded else UNPAIRED
+            judgement = judge(measure, ours, theirs, comparisons=len(shared), pairing=pairing)
+            difference = difference_of(ours.estimate, theirs.estimate, pairing)
+            rows.append((*names, *difference, *judgement))
         return _table(rows, ["image", "source", "less_image", "less_source"], _JUDGEMENT)
 
     def side(self, panel: Panel, region: str, measure: str) -> Side:
@@ -147,14 +160,25 @@ class Comparison:
     @cached_property
     def estimates(self) -> dict[Panel, dict[tuple[str, str], Estimate]]:
         """Each panel's estimates, by region and measure."""
-        return {panel: self._measure(panel) for panel in self.panels}
-
-    def _measure(self, panel: Panel) -> dict[tuple[str, str], Estimate]:
-        is_early = panel.looks.delays(panel.version.layout.screen_height) <= self.within
         return {
-            (region.name, measure): estimate
-            for region in panel.version.regions
-            for measure, estimate in measure_region(panel.looks, region, is_early=is_early).items()
+            panel: {
+                (region, measure): estimate
+                for region, means in regions.items()
+                for measure, estimate in estimates_of(panel.looks, means).items()
+            }
+            for panel, regions in self._means.items()
+        }
+
+    @cached_property
+    def _means(self) -> dict[Panel, dict[str, dict[str, dict[str, float]]]]:
+        """Each person's mean, by panel, region and measure."""
+        return {
+            panel: {
+                region.name: measure_people(panel.looks, region, is_early=delays <= self.within)
+                for region in panel.version.regions
+            }
+            for panel in self.panels
+            for delays in [panel.looks.delays(panel.version.layout.screen_height)]
         }
 
     def _repr_html_(self) -> str:

@@ -70,6 +70,8 @@ def _difference(comparison: Comparison, row: dict[str, Any]) -> str:
     in_a, in_b = (f"in {comparison.letter(panel.version)}" for panel in (a, b))
     if a.version is b.version:
         places = _from(a), f"{_from(b)} {in_b}"
+    elif a.source != b.source:
+        places = f"{_from(a)} {in_a}", f"{_from(b)} {in_b}"
     else:
         places = (f"{_from(a)} {in_a}" if comparison.has_both_sources else in_a), in_b
     scale, digits, unit, step = {
@@ -108,7 +110,7 @@ def _panel(comparison: Comparison, image: str, source: str) -> Panel:
 
 
 def _from(panel: Panel) -> str:
-    return "from people" if panel.is_recorded else "from the model"
+    return f"from {panel.audience}"
 
 
 def _rounded(value: float, digits: int, *, signed: bool = False) -> str:

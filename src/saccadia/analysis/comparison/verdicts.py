@@ -8,6 +8,7 @@ import math
 from typing import Literal, NamedTuple, TypeAlias
 
 from saccadia.analysis.comparison.estimates import Estimate, difference_of, widened
+from saccadia.analysis.groups import UNPAIRED, Pairing
 
 Verdict: TypeAlias = Literal["more", "less", "same", "unclear"]
 
@@ -31,7 +32,9 @@ class Judgement(NamedTuple):
     high: float
 
 
-def judge(measure: str, a: Side, b: Side, *, comparisons: int) -> Judgement:
+def judge(
+    measure: str, a: Side, b: Side, *, comparisons: int, pairing: Pairing = UNPAIRED
+) -> Judgement:
     """The verdict on a − b, which is one of `comparisons` that are made together.
 
     To be more or less it must pass both chance and error, and no number of viewers shrinks error.
@@ -40,14 +43,16 @@ def judge(measure: str, a: Side, b: Side, *, comparisons: int) -> Judgement:
     >>> judge("share", a, b, comparisons=10).verdict
     'more'
     """
-    value, low, high, _ = difference_of(*(widened(side.estimate, comparisons) for side in (a, b)))
+    value, low, high, _ = difference_of(
+        widened(a.estimate, comparisons), widened(b.estimate, comparisons), pairing
+    )
     error = sum(side.error * math.sqrt(side.scale * side.estimate.value) for side in (a, b))
     if not math.isfinite(low + high + error):
         return Judgement("unclear", math.nan, math.nan)
     low, high = min(low, value - error), max(high, value + error)
     if low > 0 or high < 0:
         return Judgement("more" if low > 0 else "less", low, high)
-    chance = difference_of(a.estimate, b.estimate)
+    chance = difference_of(a.estimate, b.estimate, pairing)
     roots = sum(math.sqrt(side.scale * side.estimate.high) for side in (a, b))
     is_small = max(-chance.low, chance.high) <= NEGLIGIBLE[measure] * roots
     return Judgement("same" if is_small else "unclear", low, high)

@@ -2,19 +2,16 @@
 
 import logging
 import math
+from dataclasses import replace
 
 from saccadia.analysis.comparison.attention import Looks
-from saccadia.analysis.comparison.recordings import (
-    FIXATIONS_PER_S,
-    PeopleLike,
-    match_people,
-    open_people,
-)
-from saccadia.analysis.comparison.result import PEOPLE, Comparison, Panel
+from saccadia.analysis.comparison.recordings import People, PeopleLike, match_people
+from saccadia.analysis.comparison.result import Comparison, Panel
 from saccadia.analysis.comparison.versions import ImagesLike, Version, name_images, read_versions
-from saccadia.analysis.pages import simulate_page
 from saccadia.analysis.placement import Placement
 from saccadia.analysis.regions import RegionsLike
+from saccadia.analysis.viewers import FIXATIONS_PER_S, simulated_viewers
+from saccadia.data.design import Where
 from saccadia.errors import InputError, check_count, check_number
 from saccadia.files import FilePath
 from saccadia.limits import MAX_LOOKS, MAX_SECONDS, MAX_VIEWERS
@@ -33,6 +30,8 @@ def compare(
     model: Model | FilePath | None = None,
     people: PeopleLike | None = None,
     includes_start: bool | None = None,
+    where: Where | None = None,
+    by: str | None = None,
     screen: str | None = None,
     ppd: float | None = None,
     width: str | None = None,
@@ -48,25 +47,31 @@ def compare(
     their own. `width` is a true width, such as "300px" on the screen or "21cm" on paper, which is
     seen from `distance_cm`.
 
-    `people` (a fixation table or a data set) take the default model's place; give `model` too for
+    `people` (a table, frame or data set) take the default model's place; give `model` too for
     both. Viewers look at each screen for `seconds`: 5, or as long as the people did.
-    `within_s` is the deadline for being seen.
+    `within_s` is the deadline for being seen. `where` chooses the people's trials, as in
+    `Dataset.where`, and each value of the column `by` is a group with a panel of its own.
     """
     check_number("within_s", within_s, 0, MAX_SECONDS, above=True)
     if seconds is not None:
         check_number("seconds", seconds, 0, MAX_SECONDS, above=True)
     if not isinstance(model, Model) and (model is not None or people is None):
         model = load_model() if model is None else load_model(model)
-    table, stored_ppd, stored_start = (None, None, True) if people is None else open_people(people)
+    if people is None and (by is not None or where is not None):
+        raise InputError("by and where choose among recorded people; give people too")
+    table = None if people is None else People.open(people)
+    if table and includes_start is not None:
+        table = replace(table, includes_start=includes_start)
+    table = table.where(where) if table and where is not None else table
     placement = Placement(screen=screen, ppd=ppd, width=width, distance_cm=distance_cm)
     named_images = name_images(images)
-    placement = Placement(ppd=stored_ppd) if placement == Placement() else placement
+    placement = Placement(ppd=table.ppd) if table and placement == Placement() else placement
     placement = placement.suited_to(named_images.values())
-    # Where the people's clock begins at their first free fixation, the model's does too.
-    with_start = stored_start if includes_start is None or people is None else includes_start
     versions = read_versions(named_images, regions, placement)
     layouts = {version.name: version.layout for version in versions}
-    recorded = None if table is None else match_people(table, layouts, includes_start=with_start)
+    recorded = table and match_people(table, layouts, files=named_images, by=by)
+    # Where the people's clock begins at their first free fixation, the model's does too.
+    with_start = recorded is None or recorded.clock_includes_start
     timed = all(source is None or source.has_durations for source in (model, recorded))
     if recorded:
         _log.info(recorded.faults)
@@ -78,25 +83,22 @@ def compare(
     panels = []
     for version in track(versions, "Viewing"):
         if model:
-            paths = simulate_page(
+            paths = simulated_viewers(
                 model,
                 version.pixels,
-                layout=version.layout,
+                version.layout,
                 viewers=viewers,
-                seconds=seconds + (0 if with_start else 1 / FIXATIONS_PER_S) if timed else None,
-                fixations=None if timed else 1 + _on_clock(seconds, timed),
+                seconds=seconds,
+                timed=timed,
+                with_start=with_start,
                 seed=seed,
-                heatmap=False,
-            ).paths
-            named = [(str(n), path if with_start else path[1:]) for n, path in enumerate(paths, 1)]
-            until = round(1000 * seconds * version.layout.screens) if timed else math.inf
-            looks = Looks.of(named, timed=timed, includes_start=with_start, until=until)
+            )
+            looks = Looks.of(paths.items(), timed=timed, includes_start=with_start)
             panels.append(Panel(version, model.name, looks))
         if recorded:
             until = allowed * version.layout.screens
-            named = list(recorded.paths[version.name].items())
-            looks = Looks.of(named, timed=timed, includes_start=with_start, until=until)
-            panels.append(Panel(version, PEOPLE, looks))
+            for source, looks in recorded.looks(version.name, timed=timed, until=until).items():
+                panels.append(Panel(version, source, looks, is_recorded=True))
     return Comparison(
         panels=panels,
         timed=timed,

@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from saccadia.analysis.measures import Gaze
+from saccadia.analysis.measures import Gaze, clock_includes_start
 from saccadia.analysis.regions import RegionsLike
 from saccadia.analysis.trials.areas import Areas, read_areas
 from saccadia.analysis.trials.cells import OWN_COLUMNS, Cells
 from saccadia.analysis.trials.result import RegionMeasures
 from saccadia.arrays import Array, Size
-from saccadia.data import Dataset, Display, as_table, describe_exclusions, load_dataset
+from saccadia.data import Dataset, Display, as_table, describe_exclusions, load_dataset, to_table
 from saccadia.data.clock import MomentLike, Window
 from saccadia.data.design import Where, chosen_trials, rows_of, trial_rows
 from saccadia.data.faults import count_faults, faults_of, total_counts
@@ -28,7 +28,10 @@ from saccadia.data.loading import dataset_of
 from saccadia.data.table import TableLike, image_slices, ordered, trial_starts
 from saccadia.errors import InputError, check_number
 from saccadia.files import FilePath, record_of
+from saccadia.geometry import announce_assumed
+from saccadia.images import read_image
 from saccadia.limits import MAX_SECONDS
+from saccadia.progress import track
 
 if TYPE_CHECKING:
     from saccadia.models import Model
@@ -83,30 +86,17 @@ def measure_regions(
     if model is None:
         return RegionMeasures(faults, [people], window.start.after_ms)
 
-    from saccadia.analysis.trials.simulated import FIXATIONS_PER_S, simulated_table
     from saccadia.models import Model, load_model
 
-    if study.dataset is None:
-        raise InputError("a model needs the images; put them beside the table, or give --images")
     if window.messages:
         raise InputError("simulated viewers have no messages; give the window as times")
-    if seconds is None:
-        looks = np.bincount(people.gaze.trial, minlength=1) / FIXATIONS_PER_S
-        lengths = people.gaze.ends / 1000 if people.gaze.has_durations else looks
-        seconds = max(0.1, round(float(np.nanmedian(lengths)), 1))
     model = model if isinstance(model, Model) else load_model(model)
-    table = simulated_table(
-        model,
-        {image: study.dataset.path(image) for image in areas},
-        ppd=ppd or study.dataset.ppd,
-        viewers=viewers,
-        seconds=check_number("seconds", seconds, 0, MAX_SECONDS, above=True),
-        seed=seed,
-        with_start=study.includes_start,
-    )
-    simulated, _ = study.beside(table).cells(areas, window)
     if not model.has_durations:
         _log.info("%s has no durations, so its viewers have no times and no bins.", model.name)
+    study = study.simulated(
+        model, people.gaze, viewers=viewers, seconds=seconds, ppd=ppd, seed=seed
+    )
+    simulated, _ = study.cells(areas, window)
     sources = {PEOPLE: people, model.name: simulated}
     labelled = [
         replace(cells, trials=cells.trials.select(pl.lit(name).alias("source"), pl.all()))
@@ -174,15 +164,53 @@ class _Study:
             self, rows=rows, starts=trial_starts(rows), trials=self.trials.filter(chosen)
         )
 
-    def beside(self, table: pl.DataFrame) -> "_Study":
-        """The study with other viewers, who share those of its columns that belong to an image."""
-        rows, starts = ordered(table)
+    def simulated(
+        self,
+        model: "Model",
+        people: Gaze,
+        *,
+        viewers: int,
+        seconds: float | None,
+        ppd: float | None,
+        seed: int,
+    ) -> "_Study":
+        """The study with a model's viewers, who keep the columns that belong to an image."""
+        from saccadia.analysis.pages import lay_out
+        from saccadia.analysis.viewers import FIXATIONS_PER_S, simulated_viewers
+
+        if self.dataset is None:
+            raise InputError(
+                "a model needs the images; put them beside the table, or give --images"
+            )
+        if (ppd := self.dataset.ppd if ppd is None else ppd) is None:
+            announce_assumed()
+        if seconds is not None:
+            check_number("seconds", seconds, 0, MAX_SECONDS, above=True)
+        counts = np.bincount(people.trial, minlength=len(self.trials))
+        lengths = people.ends / 1000 if people.has_durations else counts / FIXATIONS_PER_S
+        typical = float(np.median(lengths[counts > 0])) if counts.any() else 0.0
+        with_start = self.includes_start or clock_includes_start(self.rows, self.starts)
+        paths = {}
+        for image in track(list(image_slices(self.trials)), "Viewing"):
+            pixels = read_image(self.dataset.path(image))
+            layout = lay_out(pixels, ppd=ppd)
+            paths[image] = simulated_viewers(
+                model,
+                pixels,
+                layout,
+                viewers=viewers,
+                seconds=seconds or max(0.1, round(typical / layout.screens, 1)),
+                timed=model.has_durations,
+                with_start=with_start,
+                seed=seed,
+            )
+        rows, starts = ordered(to_table(paths))
         design = self.trials.drop("subject", "trial", strict=False)
         count = design["image"].n_unique()
         shared = [name for name in design.columns if design.n_unique({"image", name}) == count]
         of_images = design.select(shared).unique()
         trials = trial_rows(rows, starts).join(of_images, "image", maintain_order="left")
-        return replace(self, rows=rows, starts=starts, trials=trials)
+        return replace(self, rows=rows, starts=starts, trials=trials, includes_start=with_start)
 
     def cells(self, areas: Mapping[str, Areas], window: Window) -> tuple[Cells, str]:
         """The trials crossed with their regions, and their faults in words."""

@@ -65,8 +65,15 @@ class RegionMeasures:
         return _frame(rows, "group", "minus", "region", "measure", paired=True)
 
     def time_course(self, bin_ms: float, by: str | None = None) -> pl.DataFrame:
-        """The mean proportion of each bin spent on each region, over people, for each group."""
-        found = _by_person(self.bins(bin_ms), by, ["proportion"], "bin_ms")
+        """The mean proportion of each bin spent on each region, over people, for each group.
+
+        It ends where fewer than half of a group's trials still run.
+        """
+        bins = self.bins(bin_ms)
+        groups = [column.name for column in _grouping(bins, by)]
+        bins = bins.with_columns(pl.len().over(*groups, "region", "bin_ms").alias(" running"))
+        lasts = pl.col(" running") >= pl.col(" running").max().over(*groups, "region") / 2
+        found = _by_person(bins.filter(lasts), by, ["proportion"], "bin_ms")
         rows = [
             (group, region, start_ms, *mean_over_people(people)[:4])
             for (region, start_ms, _), groups in found
@@ -84,13 +91,18 @@ def _stacked(tables: list[pl.DataFrame]) -> pl.DataFrame:
     return pl.concat(tables, how="diagonal_relaxed")
 
 
+def _grouping(table: pl.DataFrame, by: str | None) -> list[pl.Series]:
+    """The columns that make the groups: any source, and `by`."""
+    names = ["source"] * ("source" in table.columns)
+    names += [] if by is None else [trial_column(table, by).name]
+    return [table[name] for name in dict.fromkeys(names)]
+
+
 def _by_person(
     table: pl.DataFrame, by: str | None, measures: Sequence[str], *more: str
 ) -> Iterator[tuple[tuple[object, ...], dict[str, dict[str, float]]]]:
     """For each region and measure, each group's people and their own means."""
-    parts = [table[name] for name in ["source"] if name in table.columns]
-    if by is not None and (column := trial_column(table, by)).name != "source":
-        parts.append(column)
+    parts = _grouping(table, by)
     keys = [part.alias(f"group {number}") for number, part in enumerate(parts)]
     names = [key.name for key in keys]
     # Simulated viewers are nobody whom the people could be paired with.

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Context, Exit, Option
 
-from saccadia.cli import ESCAPES, clips, options
+from saccadia.cli import ESCAPES, clips, options, studies
 from saccadia.errors import InputError
 
 DOES_WORSE = 3  # the exit status; 1 and 2 are for mistakes
@@ -46,6 +46,8 @@ def command(
         bool | None,
         Option(help="Whether each recording begins with an imposed start, such as a cross."),
     ] = None,
+    by: studies.By = None,
+    where: studies.Where = None,
     model: options.ModelName = None,
     settings: options.Settings = None,
     viewers: options.Viewers = 200,
@@ -89,6 +91,8 @@ def command(
             model=options.chosen_model(model, settings) if simulates else None,
             people=people,
             includes_start=includes_start,
+            where=where,
+            by=by,
             screen=screen,
             ppd=ppd,
             width=width,

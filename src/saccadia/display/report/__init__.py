@@ -8,8 +8,8 @@ import jinja2
 from saccadia import __version__
 from saccadia.analysis.accuracy import measured_accuracy
 from saccadia.analysis.comparison import Comparison
-from saccadia.analysis.comparison.recordings import FIXATIONS_PER_S
 from saccadia.analysis.pages import SCREENS
+from saccadia.analysis.viewers import FIXATIONS_PER_S
 from saccadia.display.report.payload import payload
 from saccadia.scanpath import GAP_MS
 
@@ -58,7 +58,10 @@ def render_report(comparison: Comparison, *, title: str | None = None) -> str:
 def _viewers(comparison: Comparison, *, recorded: bool) -> str:
     """The number of recorded or of simulated viewers per image, as a range if it varies."""
     panels = [panel for panel in comparison.panels if panel.is_recorded == recorded]
-    counts = sorted({len(panel.looks.viewers) for panel in panels})
+    seen: dict[object, list[str]] = {}
+    for panel in panels:
+        seen.setdefault(panel.version, []).extend(panel.looks.people)
+    counts = sorted({len(set(people)) for people in seen.values()})
     return " to ".join(f"{count:,}" for count in counts[:1] + counts[1:][-1:])
 
 

@@ -80,13 +80,14 @@ def _shapes(regions: list[Region]) -> list[dict[str, Any]]:
 
 
 def _panel(panel: Panel, comparison: Comparison) -> dict[str, Any]:
-    columns = ("viewer", "x", "y", "onset", "length")
+    columns = ("viewer", "x", "y", "onset", "length", "returns")
     return {
         "version": comparison.versions.index(panel.version),
         "source": panel.source,
         "recorded": panel.is_recorded,
         "scales": comparison.scales(panel),
         "viewers": panel.looks.viewers,
+        "people": panel.looks.people,
         "columns": {
             name: b64encode(getattr(panel.looks, name).astype("<f8").tobytes()).decode()
             for name in columns

@@ -33,8 +33,8 @@ function screenTimes({ viewers, viewer, y, onset }, { screenHeight, tiles }) {
   };
 }
 
-const panels = data.panels.map(({ version, viewers, columns, ...rest }) => {
-  const looks = { viewers };
+const panels = data.panels.map(({ version, viewers, people, columns, ...rest }) => {
+  const looks = { viewers, people };
   for (const [name, base64] of Object.entries(columns)) looks[name] = decodeNumbers(base64);
   looks.end = largest(looks.onset.map((onset, look) => onset + looks.length[look]));
   Object.assign(looks, screenTimes(looks, versions[version]));

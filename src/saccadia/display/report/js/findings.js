@@ -9,12 +9,13 @@ const CLAIMS = {
 const SHOWN_SHARES = 3;
 
 function differenceSentence({ a, b, name, measure, estimate, verdict, low, high }) {
-  const from = (panel) => (panel.recorded ? "from people" : "from the model");
+  const from = (panel) => `from ${panel.recorded ? panel.source : "the model"}`;
   const [inA, inB] = [a, b].map(({ version }) => `in ${version.letter}`);
+  const fromB = `${from(b)} ${inB}`;
   const places =
     a.version === b.version
-      ? [from(a), `${from(b)} ${inB}`]
-      : [bothSources ? `${from(a)} ${inA}` : inA, inB];
+      ? [from(a), fromB]
+      : [bothSources ? `${from(a)} ${inA}` : inA, a.source === b.source ? inB : fromB];
   const units = { fraction: ["%", " points"], ms: [" s", " s"] }[data.units[measure]];
   const [unit, step] = units ?? [" fixations", " fixations"];
   const [ours, theirs] = [a, b].map((p) => bare(measure, estimatesOf(p, name)[measure].value));

@@ -28,7 +28,7 @@ function buildPicture(panel) {
   const scroller = html("div", tiles.length > 1 ? scrolling : { class: "scroller" }, stage);
   const [lead, notes] = ["opening", "notes"].map((kind) => html("div", { class: kind }));
   const source = html("span", { class: "source" }, panel.recorded ? "Recorded" : "Predicted");
-  const count = panel.looks.viewers.length;
+  const count = new Set(panel.looks.people).size;
   const who = panel.recorded
     ? `${count.toLocaleString("en")} ${count === 1 ? "person" : "people"}, eyes tracked`
     : `${counted(count, "simulated viewer")}, model ${panel.source}`;

@@ -35,7 +35,10 @@ function differences() {
       scale: panel.scales[measure],
       error: panel.recorded ? 0 : (data.modelError[measure] ?? Infinity),
     }));
-    const estimate = differenceOf(ours.estimate, theirs.estimate);
-    return { a, b, name, measure, estimate, ...judge(measure, ours, theirs, shared.length) };
+    const means = [ours, theirs].map(({ estimate }) => estimate.means);
+    const pairing = a.recorded && b.recorded ? pairingOf(...means) : UNPAIRED;
+    const estimate = differenceOf(ours.estimate, theirs.estimate, pairing);
+    const judgement = judge(measure, ours, theirs, shared.length, pairing);
+    return { a, b, name, measure, estimate, ...judgement };
   });
 }

@@ -127,6 +127,6 @@ function sheetOf(panel) {
 
 function savePicture(panel) {
   stopEditing();
-  const name = `${panel.version.name}-${sourceOf(panel)}-${state.view}.png`;
+  const name = `${panel.version.name}-${panel.recorded ? panel.source : "model"}-${state.view}.png`;
   sheetOf(panel).toBlob((picture) => download(name, "image/png", picture));
 }

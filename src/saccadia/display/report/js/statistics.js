@@ -42,11 +42,33 @@ function roughT(tail, freedom) {
   return Math.sqrt(freedom * Math.expm1((z * z) / (freedom - 0.5)));
 }
 
-function differenceOf(a, b) {
+const UNPAIRED = { correlation: 0, people: 0 };
+
+// As analysis/groups.py, from two maps of each person's value.
+function pairingOf(first, second) {
+  const both = [...first.keys()].filter((person) => second.has(person));
+  const people = both.length;
+  const sides = [first, second].map((values) => both.map((person) => values.get(person)));
+  const isFlat = (values) => values.every((value) => Math.abs(value - values[0]) < 1e-9);
+  if (people < 2 || (people === 2 && first.size + second.size > 4) || sides.some(isFlat)) {
+    return { correlation: 0, people };
+  }
+  const [ours, theirs] = sides.map((values) => {
+    const mean = sum(values) / people;
+    return values.map((value) => value - mean);
+  });
+  const dot = (a, b) => sum(a.map((value, index) => value * b[index]));
+  const within = dot(ours, theirs) / Math.sqrt(dot(ours, ours) * dot(theirs, theirs));
+  return { correlation: (within * people) / Math.sqrt(first.size * second.size), people };
+}
+
+function differenceOf(a, b, { correlation, people }) {
+  const margin = (ours, theirs) =>
+    Math.sqrt(Math.abs(ours ** 2 + theirs ** 2 - 2 * correlation * ours * theirs));
   const value = a.value - b.value;
-  const low = value - Math.hypot(a.value - a.low, b.high - b.value);
-  const high = value + Math.hypot(a.high - a.value, b.value - b.low);
-  return { value, low, high, viewers: a.viewers + b.viewers };
+  const low = value - margin(a.value - a.low, b.high - b.value);
+  const high = value + margin(a.high - a.value, b.value - b.low);
+  return { value, low, high, viewers: a.viewers + b.viewers - people };
 }
 
 // The indices of the looks that fall in a shape.
@@ -66,25 +88,40 @@ function firstLooks(looks, points, inside = looksInside(looks, points)) {
   return inside.filter(isFirst).map((look) => looks.onset[look]);
 }
 
+// Each person's mean of their trials' values, leaving out NaN.
+function personMeans(people, values) {
+  const own = new Map();
+  values.forEach((value, trial) => {
+    if (!Number.isNaN(value)) own.set(people[trial], [...(own.get(people[trial]) ?? []), value]);
+  });
+  return new Map([...own].map(([person, some]) => [person, sum(some) / some.length]));
+}
+
 function measureRegion(looks, points, within) {
-  const { viewers, viewer, delay, length } = looks;
+  const { viewers, people, viewer, onset, delay, length, returns } = looks;
   const [total, dwell, visits, seen] = [0, 0, 0, 0].map(() => new Float64Array(viewers.length));
+  const first = new Float64Array(viewers.length).fill(NaN);
   const inside = looksInside(looks, points);
   viewer.forEach((who, look) => (total[who] += length[look]));
   inside.forEach((look, index) => {
     const who = viewer[look];
-    if (inside[index - 1] !== look - 1 || viewer[look - 1] !== who) visits[who]++;
+    if (!visits[who]) first[who] = onset[look];
+    if (!visits[who] || inside[index - 1] !== look - 1 || returns[look]) visits[who]++;
     if (delay[look] <= within) seen[who] = 1;
     dwell[who] += length[look];
   });
   const [oneLook, itsShare] = [sum(total) / viewer.length, viewers.length / viewer.length];
+  const overPeople = (values, estimate) => {
+    const means = personMeans(people, values);
+    return { ...estimate([...means.values()]), means };
+  };
   const shares = dwell.map((time, who) => time / total[who]);
-  const returns = visits.map((count) => Math.max(count - 1, 0));
+  const revisits = visits.map((count) => Math.max(count - 1, 0));
   return {
-    share: meanOf(shares, itsShare, 1),
-    seen: proportionOf(sum(seen), viewers.length),
-    first_look: meanOf(firstLooks(looks, points, inside), oneLook, looks.end),
-    dwell: meanOf(dwell, oneLook),
-    revisits: meanOf(returns, 1),
+    share: overPeople(shares, (each) => meanOf(each, itsShare, 1)),
+    seen: overPeople(seen, (each) => proportionOf(sum(each), each.length)),
+    first_look: overPeople(first, (each) => meanOf(each, oneLook, looks.end)),
+    dwell: overPeople(dwell, (each) => meanOf(each, oneLook)),
+    revisits: overPeople(revisits, (each) => meanOf(each, 1)),
   };
 }

@@ -3,8 +3,9 @@
 const isCalled = ({ verdict }) => verdict === "more" || verdict === "less";
 
 // Each side is { estimate, scale, error }.
-function judge(measure, a, b, comparisons) {
-  const wide = differenceOf(...[a, b].map(({ estimate }) => widened(estimate, comparisons)));
+function judge(measure, a, b, comparisons, pairing) {
+  const widths = [a, b].map(({ estimate }) => widened(estimate, comparisons));
+  const wide = differenceOf(...widths, pairing);
   const root = (side, end) => Math.sqrt(side.scale * side.estimate[end]);
   const error = a.error * root(a, "value") + b.error * root(b, "value");
   if (!Number.isFinite(wide.low + wide.high + error)) {
@@ -13,7 +14,7 @@ function judge(measure, a, b, comparisons) {
   const low = Math.min(wide.low, wide.value - error);
   const high = Math.max(wide.high, wide.value + error);
   if (low > 0 || high < 0) return { verdict: low > 0 ? "more" : "less", low, high };
-  const chance = differenceOf(a.estimate, b.estimate);
+  const chance = differenceOf(a.estimate, b.estimate, pairing);
   const negligible = data.negligible[measure] * (root(a, "high") + root(b, "high"));
   const isSmall = Math.max(-chance.low, chance.high) <= negligible;
   return { verdict: isSmall ? "same" : "unclear", low, high };

@@ -47,6 +47,7 @@ function interval(measure, { value, low, high }, signed = false) {
   return `${bare(measure, low, signed)} to ${bare(measure, high, signed)}`;
 }
 
-const bothSources = panels.length > versions.length;
+const bothSources = new Set(panels.map(({ source }) => source)).size > 1;
 const sourceOf = (panel) => (panel.recorded ? "people" : "model");
-const labelOf = (panel) => panel.version.letter + (bothSources ? ` ${sourceOf(panel)}` : "");
+const labelOf = ({ version, recorded, source }) =>
+  version.letter + (bothSources ? ` ${recorded ? source : "model"}` : "");
