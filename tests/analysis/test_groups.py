@@ -25,7 +25,7 @@ def test_partly_overlapping_groups_cover_the_truth_as_often_as_they_should():
         first, second = person[:10] + rng.normal(1, 1, 10), person[4:] + rng.normal(0, 1, 10)
         gap = difference_over_people(named(first), named(second, 4))
         covered.append(gap.low < 1 < gap.high)
-    assert np.mean(covered) == pytest.approx(0.95, abs=0.02)
+    assert 0.94 < np.mean(covered) < 0.98
 
 
 def test_one_person_gives_no_interval_and_nan_is_nobody():

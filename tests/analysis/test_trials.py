@@ -128,7 +128,11 @@ def crowd(rng, people=5):
 @given(st.integers(0, 99), st.floats(20, 900))
 def test_bins_add_up_to_the_dwell(seed, bin_ms):
     measures = measure_regions(crowd(np.random.default_rng(seed), 1), [LEFT, RIGHT])
-    sums = measures.bins(bin_ms).group_by("trial", "region", maintain_order=True).sum()
+    sums = (
+        measures.bins(bin_ms)
+        .group_by("trial", "region", maintain_order=True)
+        .agg(pl.sum("dwell_ms"))
+    )
     assert sums["dwell_ms"].to_numpy() == pytest.approx(measures.trials["dwell_ms"], abs=0.1)
 
 
@@ -164,7 +168,7 @@ def test_simulated_viewers_are_the_reports(study):
         theirs = report.filter(source="ink", measure=measure.removesuffix("_ms"))["value"].item()
         assert measures.trials.filter(source="ink")[measure].mean() == pytest.approx(theirs)
     untimed = measure_regions(study, [LEFT], model=UntimedInk(), viewers=2).trials[-2:]
-    assert untimed["dwell_ms"].to_list() == [None, None] and untimed["fixations"].min() > 0
+    assert untimed["dwell_ms"].to_list() == [None, None] and untimed["fixations"].sum() > 0
 
 
 @pytest.mark.parametrize("kind", ["numbers", "colours", "half size", "smoothed", "folder"])

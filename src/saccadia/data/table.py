@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -15,9 +15,6 @@ from saccadia.errors import InputError
 from saccadia.files import FilePath, claim
 from saccadia.forks import check_tables_work
 from saccadia.scanpath import Scanpath, cut_into_scanpaths
-
-if TYPE_CHECKING:
-    from saccadia.data.dataset import Dataset
 
 SCHEMA = pl.Schema(
     {
@@ -40,8 +37,15 @@ class PandasFrame(Protocol):
     def iloc(self) -> Any: ...
 
 
+class LoadedDataset(Protocol):
+    """What tells a `Dataset`, which is built on this module."""
+
+    @property
+    def table(self) -> pl.DataFrame: ...
+
+
 Frame: TypeAlias = pl.DataFrame | pl.LazyFrame | PandasFrame
-TableLike: TypeAlias = "Frame | Dataset | FilePath"
+TableLike: TypeAlias = Frame | LoadedDataset | FilePath
 
 
 def as_table(table: TableLike) -> pl.DataFrame:
@@ -64,7 +68,7 @@ def as_table(table: TableLike) -> pl.DataFrame:
     return conformed(frame) if set(needed) <= set(frame.columns) else read_fixations(frame)
 
 
-def as_polars(frame: Frame) -> pl.DataFrame:
+def as_polars(frame: object) -> pl.DataFrame:
     """A Polars frame. The named levels of a pandas index become columns."""
     check_tables_work()
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):

@@ -84,8 +84,7 @@ def test_groups_repeated_trials_and_looks_away_are_counted_as_in_python(show):
     comparison = compare(PAGES, regions, people=pl.DataFrame(rows, names, orient="row"), by="task")
     tab = show(comparison)
     assert_numbers_equal(tab, comparison)
-    assert "A task=find" in tab.inner_text("figure >> nth=0")
-    assert "6 people" in tab.inner_text("figure >> nth=0")
+    assert "6 people, task=find" in tab.inner_text("figure >> nth=0")
 
 
 def test_drawing_moving_and_saving_regions(show, tmp_path):

@@ -29,8 +29,9 @@ function buildPicture(panel) {
   const [lead, notes] = ["opening", "notes"].map((kind) => html("div", { class: kind }));
   const source = html("span", { class: "source" }, panel.recorded ? "Recorded" : "Predicted");
   const count = new Set(panel.looks.people).size;
+  const group = panel.source === "people" ? "eyes tracked" : panel.source;
   const who = panel.recorded
-    ? `${count.toLocaleString("en")} ${count === 1 ? "person" : "people"}, eyes tracked`
+    ? `${count.toLocaleString("en")} ${count === 1 ? "person" : "people"}, ${group}`
     : `${counted(count, "simulated viewer")}, model ${panel.source}`;
   const viewers = html("small", {}, tiles.length > 1 ? `${who} · ${tiles.length} screens` : who);
   panel.parts = {
