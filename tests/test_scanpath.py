@@ -46,3 +46,16 @@ def test_an_image_holds_its_left_and_top_edges_only():
 def test_uneven_or_missing_positions_are_refused(values):
     with pytest.raises(sc.InputError):
         sc.Scanpath(*values)
+
+
+@given(paths)
+def test_it_can_be_iterated_and_turned_into_an_array(path):
+    assert np.array(path).shape == (len(path), 3)
+    assert [list(fixation) for fixation in path] == np.array(path).tolist()
+    assert [path[n].duration_ms for n in range(len(path))] == path.duration_ms.tolist()
+
+
+def test_recorded_onsets_survive_slicing_and_copying():
+    path = sc.Scanpath([1, 2, 3], [1, 2, 3], [99, 99, 99], [10, 500, 900])
+    assert pickle.loads(pickle.dumps(path[1:])).onset_ms.tolist() == [500, 900]
+    assert path != sc.Scanpath(path.x, path.y, path.duration_ms, [10, 500, 901])

@@ -1,7 +1,9 @@
+import json
 import pickle
 import shutil
 
 import numpy as np
+import polars as pl
 import pytest
 from PIL import Image
 from scipy.io import savemat
@@ -187,3 +189,88 @@ def test_an_unreadable_image_is_named_and_left_out(study):
     with pytest.warns(InputWarning, match="cannot be read"):
         dataset = load_dataset(study)
     assert list(dataset.unreadable) == ["a.png"] and "a.png" not in dataset.images
+
+
+def test_trials_are_chosen_and_grouped_by_their_columns(study):
+    (study / "fixations.csv").write_text(
+        "image,subject,trial,x,y,duration_ms,task,rt,pupil\n"
+        "a.png,s1,2,5,5,100,find,700,31\na.png,s1,2,-6,5,500,find,,32\na.png,s1,2,7,5,90,find,,33\n"
+        "a.png,s1,10,8,5,100,free,900,34\nb.png,s2,1,9,5,100,find,500,35"
+    )
+    dataset = load_dataset(study)
+    assert dataset.columns == ["image", "subject", "trial", "task", "rt"]
+    assert dataset.trials("a.png").select("trial", "rt").rows() == [("2", 700), ("10", 900)]
+    assert dataset.fixations("a.png")["pupil"].to_list() == [31, 33, 34]
+    assert dataset.scanpaths("a.png")["s1"].onset_ms.tolist() == [0, 720]
+    assert list(dataset.scanpaths("a.png")) == ["s1", "s1#2"]
+    assert {name: len(part.trials()) for name, part in dataset.by("task").items()} == {
+        "find": 2,
+        "free": 1,
+    }
+    for conditions in ["task!=free", "rt >= 600"], {"rt": [700.0]}, pl.col("trial") == "2":
+        part = dataset.where(conditions)
+        assert (part.images, part.exclusions["off_image"]) == (["a.png"], 1)
+    again = load_dataset(dataset.table.to_pandas(), images=study / "stimuli")
+    assert again.table.equals(dataset.table) and len(clean(dataset, dataset.sizes)[0]) == 4
+
+
+@pytest.mark.parametrize("file", ["split.csv", "splits.csv"])
+def test_splits_under_other_names(study, file):
+    (study / "split.csv").unlink()
+    (study / file).write_text("image,split\na.png,Training\nb.png,testing\nc.png,val")
+    dataset = load_dataset(study)
+    assert dataset.splits == ["test", "train", "validation"]
+    assert dataset.split("testing").images == dataset.split("test").images == ["b.png"]
+
+
+def test_a_name_in_another_folder_is_another_image(study):
+    make_images(study / "stimuli" / "outdoor", "1.png", "2.png")
+    rows = "indoor/1.png,s,5,5\nC:\\exp\\outdoor\\2.png,s,5,5"
+    (study / "fixations.csv").write_text(f"image,subject,x,y\n{rows}")
+    (study / "split.csv").unlink()
+    with pytest.warns(InputWarning, match="indoor/1.png"):
+        assert load_dataset(study).images == ["2.png"]
+
+
+@pytest.mark.parametrize("scale", [2, 0.5])
+def test_images_at_another_size_are_refused_until_the_scale_is_given(study, scale):
+    points = np.random.default_rng(0).uniform(1, (39, 29), (60, 2))
+    rows = "".join(f"\na.png,s,{x / scale},{y / scale}" for x, y in points)
+    (study / "fixations.csv").write_text("image,subject,x,y" + rows)
+    with pytest.raises(InputError, match=r"another size.*scale"):
+        load_dataset(study)
+    (study / "info.json").write_text(f'{{"scale": {scale}}}')
+    assert load_dataset(study).scanpaths("a.png")["s"].xy == pytest.approx(points)
+
+
+def test_only_osie_gets_osies_geometry(tmp_path):
+    make_images(tmp_path / "stimuli", "001.jpg")
+    trial = {"fix_x": [5, 6], "fix_y": [5, 6], "fix_duration": [99, 99]}
+    savemat(tmp_path / "fixations.mat", {"fixations": [{"img": "001.jpg", "subjects": [trial]}]})
+    assert load_dataset(tmp_path).ppd is None
+
+
+@pytest.mark.parametrize("marked", [5, 25])
+def test_a_fixatons_sets_maps_show_which_way_is_up(tmp_path, marked):
+    make_images(tmp_path / "STIMULI", "i.png")
+    (tmp_path / "FIXATION_MAPS").mkdir()
+    marks = Image.new("L", (40, 30))
+    marks.putpixel((10, marked), 255)
+    marks.save(tmp_path / "FIXATION_MAPS" / "i.png")
+    (tmp_path / "SCANPATHS" / "i").mkdir(parents=True)
+    (tmp_path / "SCANPATHS" / "i" / "s").write_text("10 25 0.1 0.3")
+    path = load_dataset(tmp_path).scanpaths("i.png")["s"]
+    assert (path[0], path.onset_ms[0]) == ((10, marked, 200), 100)
+
+
+def test_coco_has_an_image_for_each_task(tmp_path, run):
+    trials = []
+    for task in "cup", "fork":
+        (tmp_path / "images" / task).mkdir(parents=True)
+        Image.new("1", (1680, 1050)).save(tmp_path / "images" / task / "a.png")
+        trials.append({"name": "a.png", "subject": 1, "task": task, "X": [9], "Y": [9], "T": [99]})
+    (tmp_path / "trials.json").write_text(json.dumps(trials))
+    direct = load_dataset(tmp_path).trials().select("image", "subject", "task").rows()
+    assert direct == [("cup/a.png", "1", "cup"), ("fork/a.png", "1", "fork")]
+    run("convert", tmp_path / "trials.json", "--out", tmp_path / "fixations.csv")
+    assert load_dataset(tmp_path).trials().select("image", "subject", "task").rows() == direct

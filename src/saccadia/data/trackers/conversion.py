@@ -204,6 +204,9 @@ def _as_table(rows: pl.DataFrame, export: Export) -> pl.DataFrame:
     starts = run_starts(rows, ["viewing"])
     if export.is_own and plain(export.sources.get("order", "")) == "index":
         index = rows["order"].cast(pl.Int64)
+    elif export.traits.side_by_side:
+        rank = rows.select("viewing", pl.col("order").rank("ordinal").over("recording"))
+        index = rank.select(pl.col("order") - pl.col("order").min().over("viewing")).to_series()
     else:
         place = pl.Series(np.arange(len(rows)) - spread(starts, starts, len(rows)))
         index = rows.select(pl.when(pl.col("order").is_not_null()).then(place)).to_series()

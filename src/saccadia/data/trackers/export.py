@@ -45,6 +45,7 @@ class Traits:
     samples: bool = False  # a fixation may fill many rows, the last of which is complete
     restarts: bool = False  # the order starts again in each trial
     running: bool = False  # the order runs on, so that an image which returns is seen anew
+    side_by_side: bool = False  # a trial may show several images, and is numbered across them
     clock: Literal["image", "recording"] | None = None  # what onsets count from, if known
 
 

@@ -87,7 +87,7 @@ def read_asc(document: Document, request: Request) -> list[Export]:
         Export(
             format="EyeLink ASC",
             rows=table.drop("number", "row").with_columns(order="onset"),
-            traits=Traits(clock="recording"),
+            traits=Traits(side_by_side=True, clock="recording"),
             sources=sources | {role: name for role, (name, _) in named.items()},
             screen_px=screen_px,
             messages=messages,

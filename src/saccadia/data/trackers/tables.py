@@ -68,6 +68,8 @@ def _export(document: Document, found: Found, request: Request) -> Export:
     if cells.titles.get("onset") == "onset_ms":
         traits = replace(traits, clock="image")
     has_times = "onset" in cells and not (rows["onset"].is_null() & rows["x"].is_not_null()).any()
+    if has_times and "order" not in cells:
+        rows = rows.with_columns(order=pl.when(pl.col("order").is_not_null()).then("onset"))
     return Export(
         format=form.name,
         rows=rows,
@@ -121,8 +123,7 @@ def _values(found: Found, request: Request) -> tuple[pl.DataFrame, dict[str, str
             faulty |= (order != order.round()) | (order.abs() > 2**53)
         cells.refuse(faulty, "give the fixation's number in its scanpath", "order")
     else:
-        by_time = "onset" in cells and not (rows["onset"].is_null() & is_placed).any()
-        place = pl.lit(rows["onset"]) if by_time else pl.int_range(pl.len()).cast(pl.Float64)
+        place = pl.int_range(pl.len()).cast(pl.Float64)
         rows = rows.hstack(cells.frame.select(order=pl.when(is_fixation).then(place)))
 
     stated = {role: stated_unit(cells.titles.get(role, "")) for role in ("duration", "onset")}
