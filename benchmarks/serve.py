@@ -20,7 +20,7 @@ REPEATS = 3
 fetch = build_opener(ProxyHandler({})).open
 
 
-def post(address, **fields):
+def post(address, /, **fields):
     boundary, body = encode_multipart(fields)
     headers = {"Content-Type": f'multipart/form-data; boundary="{boundary}"'}
     fetch(Request(address, body, headers)).read()

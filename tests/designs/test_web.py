@@ -166,6 +166,7 @@ def test_a_confined_file_reaches_neither_the_network_nor_other_files(draw, tmp_p
     with site({}) as (address, asked):
         page = html(
             f'<img src="own.png" {at(0, 0, 90, 90)}><img src="../private.png" {at(0, 99, 90, 90)}>'
+            f'<img src="{(tmp_path / "private.png").as_uri()}" {at(0, 99, 90, 90)}>'
             f'<img src="{address}/pixel" hidden><script>navigator.sendBeacon("{address}/beacon");'
             f'new WebSocket("{address.replace("http", "ws")}"); fetch("{address}/fetch")</script>'
         )
@@ -176,6 +177,14 @@ def test_a_confined_file_reaches_neither_the_network_nor_other_files(draw, tmp_p
         assert "private.png" in design.faults[1]
         assert draw(page, "in/page.html").pixels[150, 50].tolist() == [255, 0, 0]
         assert "/pixel" in asked
+
+
+def test_a_folder_is_shown_as_its_server_would_show_it(draw, tmp_path):
+    (tmp_path / "dist/assets").mkdir(parents=True)
+    (tmp_path / "dist/assets/a b.js").write_text("title.append(' ouvert')")
+    page = '<script type="module" src="/assets/a b.js"></script><h1 id="title">Café</h1>'
+    design = draw(page, "dist/a #1.html", reach=Reach(online=False, folder=tmp_path))
+    assert (parts(design), design.faults) == ([("headline", "Café ouvert")], ())
 
 
 def test_faults_are_named(draw, browser, tmp_path, monkeypatch):

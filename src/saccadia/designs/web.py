@@ -1,16 +1,18 @@
 """A web page or an SVG drawing as pixels, with its elements."""
 
 import json
+import mimetypes
+import os
 import re
 from base64 import b64decode
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
+from urllib.parse import quote, unquote, urlsplit
 
 import numpy as np
 from PIL import Image
@@ -32,6 +34,9 @@ _STRAGGLERS_MS = 5_000  # how long a page that is otherwise ready may go on load
 _STRIP_PX = 8_192  # a browser cannot draw much more at once
 _LEAST_SVG_SIDE = 800
 _VISIBLE_PARTS = {"document", "font", "image", "script", "stylesheet"}
+# Where a folder seems to be. We answer for it inside the browser, which never connects to port 1.
+_SITE = "http://design.localhost:1/"
+_MEDIA = mimetypes.MimeTypes()  # the standard types, whatever this machine calls them
 _PHONE_AGENT = (
     "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) "
     "Chrome/{} Mobile Safari/537.36"
@@ -54,7 +59,10 @@ class Window:
 
 @dataclass(frozen=True, kw_only=True)
 class Reach:
-    """What a file may load: from other machines if `online`, and from `folder` if one is given."""
+    """What a file may load: from other machines if `online`, and from `folder` if one is given.
+
+    It is then shown as a web server would show that folder, and can read no other file.
+    """
 
     online: bool = True
     folder: Path | None = None
@@ -73,14 +81,14 @@ def draw_page(
         raise InputError(f"{document.location} does not exist")
 
     def draw(running: "Running") -> Design:
-        with _tab(running, document, window) as tab:
+        with _tab(running, document, window, reach) as tab:
             return _Visit(tab, document, reach).draw(window, selectors)
 
     return browser.run(draw, online=reach.online)
 
 
 @contextmanager
-def _tab(running: "Running", document: Document, window: Window) -> Iterator["Page"]:
+def _tab(running: "Running", document: Document, window: Window, reach: Reach) -> Iterator["Page"]:
     """A tab that shares nothing with any other. Faults in the block name the document."""
     from playwright.sync_api import Error, TimeoutError
 
@@ -96,6 +104,9 @@ def _tab(running: "Running", document: Document, window: Window) -> Iterator["Pa
         )
         with closing(context):
             context.set_default_timeout(1000 * MAX_LOADING_S)
+            if reach.online and reach.folder:  # as a file has; older browsers do not ask for it
+                with suppress(Error):
+                    context.grant_permissions(["local-network-access"])
             yield context.new_page()
     except TimeoutError:
         raise InputError(f"{_called(document)} was not ready within {MAX_LOADING_S} s") from None
@@ -124,11 +135,13 @@ class _Visit:
         tab.on("request", self._note_request)
         tab.on("requestfailed", lambda request: self._note_missing(request))
         tab.on("response", lambda reply: reply.status >= 400 and self._note_missing(reply.request))
-        if reach.folder:
-            tab.context.route(re.compile("^file:"), self._keep_to_folder)
+        self.url = document.url
+        if reach.folder and document.path.suffix.lower() != ".mhtml":  # which holds all it shows
+            self.url = _SITE + quote(document.path.relative_to(reach.folder).as_posix())
+            tab.context.route(f"{_SITE}**", partial(self._answer, reach.folder))
 
     def draw(self, window: Window, selectors: Collection[str]) -> Design:
-        reply = self.tab.goto(self.document.url, wait_until="domcontentloaded")
+        reply = self.tab.goto(self.url, wait_until="domcontentloaded")
         if reply and reply.status >= 400:
             raise InputError(f"{self.name} answered {reply.status} {reply.status_text}".strip())
         media = reply.headers.get("content-type", "") if reply else ""
@@ -199,26 +212,28 @@ class _Visit:
         return np.concatenate([_decoded(strip) for strip in strips])
 
     def _note_request(self, request: "Request") -> None:
-        if not request.url.startswith("http"):
-            return
-        if self.reach.online:
+        if _is_remote(request) and self.reach.online:
             self.uses_network = True
-        elif request.resource_type in _VISIBLE_PARTS:
+        elif _is_remote(request) and request.resource_type in _VISIBLE_PARTS:
             self.withheld.append(urlsplit(request.url).hostname or "")
 
     def _note_missing(self, request: "Request") -> None:
-        name = Path(urlsplit(request.url).path).name or "a page"
-        is_withheld = request.url.startswith("http") and not self.reach.online
+        name = unquote(urlsplit(request.url).path.rpartition("/")[2]) or "a page"
+        is_withheld = _is_remote(request) and not self.reach.online
         if request.resource_type in _VISIBLE_PARTS and name != "favicon.ico" and not is_withheld:
             self.missing.append(name)
 
-    def _keep_to_folder(self, route: "Route") -> None:
-        parts = urlsplit(route.request.url)
-        path = Path(url2pathname(parts.path)).resolve()
-        if self.reach.folder and not parts.netloc and path.is_relative_to(self.reach.folder):
-            route.continue_()
-        else:
-            route.abort()
+    def _answer(self, folder: Path, route: "Route") -> None:
+        """A file of `folder`. The site's root may be any folder on the way down to the page."""
+        asked = unquote(urlsplit(route.request.url).path).lstrip("/")
+        for root in reversed(self.document.path.relative_to(folder).parents):
+            file = folder / root / asked
+            if os.path.isfile(file) and file.resolve().is_relative_to(folder):  # noqa: PTH113
+                body, media = file.read_bytes(), _MEDIA.guess_type(file.name)[0] or "text/plain"
+                is_bare = media == "text/html" and b"charset" not in body[:1024].lower()
+                route.fulfill(body=body, content_type=media + "; charset=utf-8" * is_bare)
+                return
+        route.fulfill(status=404)
 
     def _faults(self, pixels: Array) -> Iterator[str]:
         if self.withheld:
@@ -228,6 +243,10 @@ class _Visit:
             yield f"{self.name} is drawn without {_listed(self.missing)} (not loaded){remedy}"
         if (pixels == pixels[0, 0]).all():
             yield f"{self.name} is blank; if it needs a web server, give its address there"
+
+
+def _is_remote(request: "Request") -> bool:
+    return request.url.startswith("http") and not request.url.startswith(_SITE)
 
 
 def _listed(names: list[str]) -> str:

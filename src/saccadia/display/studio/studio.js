@@ -186,7 +186,10 @@ $("#visit").onsubmit = async (event) => {
   event.preventDefault();
   if ((await change("visit", new FormData(event.target))) === true) event.target.reset();
 };
-choices.onsubmit = (event) => event.preventDefault();
+choices.onsubmit = (event) => {
+  event.preventDefault();
+  if (!waiting && choices.width.value !== state.choices.width) choices.width.onchange();
+};
 for (const field of choices.elements) {
   field.onchange = () => {
     // A width in pixels means nothing on paper, nor one in centimetres on a screen.
