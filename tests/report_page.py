@@ -28,9 +28,19 @@ def long_page(regions=(FOOTER,), **options):
 
 
 def saved(tab, button):
-    with tab.expect_download() as download:
-        tab.locator(button).first.click()
-    return download.value.path()
+    """The file that a button downloads."""
+    if tab.context.browser.browser_type.name == "chromium":
+        with tab.expect_download() as download:
+            tab.locator(button).first.click()
+        return download.value.path()
+    before = set(tab.downloads.iterdir())  # Playwright is not told of Firefox's downloads
+    tab.locator(button).first.click()
+    for _ in range(300):
+        new = [file for file in tab.downloads.iterdir() if file not in before]
+        if len(new) == 1 and new[0].suffix != ".part" and new[0].stat().st_size:
+            return new[0]
+        tab.wait_for_timeout(100)
+    raise TimeoutError(f"{button} saved nothing")
 
 
 def shapes(tab):
@@ -66,6 +76,11 @@ def drag(tab, panel, start, end, *, release=True):
 def press(tab, *keys):
     for key in keys:
         tab.keyboard.press(key)
+
+
+def retype(tab, field, text):
+    tab.press(field, "ControlOrMeta+a")
+    press(tab, "Backspace", *text)
 
 
 def is_in_sight(tab, selector):

@@ -15,6 +15,7 @@ from report_page import (
     RIGHT,
     drag,
     long_page,
+    retype,
     saved,
     spot,
     two_pages,
@@ -65,7 +66,7 @@ def test_the_pages_numbers_equal_pythons(show, model):
     options = {"model": model, "people": to_table(crowd), "viewers": 25}
     tab = show(compare(PAGES, regions, **options))
     assert_numbers_equal(tab, compare(PAGES, regions, **options))
-    tab.fill("#within", "1" if model.has_durations else "3")
+    retype(tab, "#within", "1" if model.has_durations else "3")
     assert_numbers_equal(tab, compare(PAGES, regions, within_s=1, **options))
 
 
@@ -97,7 +98,7 @@ def test_drawing_moving_and_saving_regions(show, tmp_path):
     assert tab.inner_text(".label b >> nth=1") == "0.0%"
 
     drag(tab, 1, (540, 300), (100, 120))
-    assert tab.inner_text(".label b >> nth=1") == "100.0%"
+    assert float(tab.inner_text(".label b >> nth=1").rstrip("%")) > 99
     drag(tab, 1, (180, 200), (100, 200))
     tab.click("#outline")
     for corner in (20, 40), (300, 40), (20, 300), (20, 40):

@@ -7,7 +7,7 @@ from io import BytesIO
 import numpy as np
 import pytest
 from PIL import Image
-from report_page import LOGO, PAGES, PHONE, is_in_sight, long_page, saved, two_pages
+from report_page import LOGO, PAGES, PHONE, is_in_sight, long_page, retype, saved, two_pages
 from toy_models import Ink, page
 
 import saccadia as sc
@@ -83,7 +83,7 @@ def test_the_replay_shows_the_path_so_far_as_the_eye_sees_it(show, photo):
     looks = comparison.panels[0].looks
     tab = show(comparison)
     tab.check("[value=replay]")
-    tab.fill("#viewer", "2")
+    retype(tab, "#viewer", "2")
     tab.fill("#time", "2000")
     begun = np.flatnonzero((looks.viewer == 1) & (looks.onset <= 2000))
     assert tab.locator(".mark").count() == len(begun) > 4
@@ -129,9 +129,12 @@ def test_a_phones_slider_stays_with_the_pictures(show):
 def test_a_number_out_of_range_is_refused_and_put_back(show):
     tab = show(two_pages(LOGO))
     tab.check("[value=replay]")
-    for field, wrong, right in [("#within", ["", "0", "99"], "3"), ("#viewer", ["4", "1.5"], "1")]:
+    for field, wrong, right in [
+        ("#within", ["", "0", "-2", "99"], "3"),
+        ("#viewer", ["4", "0.5"], "1"),
+    ]:
         for text in wrong:
-            tab.fill(field, text)
+            retype(tab, field, text)
             assert "Give a" in "".join(tab.locator(".problem").all_inner_texts())
             assert "Seen within 3 s" in tab.inner_text("thead")
             assert "viewer 1:" in tab.inner_text(".notes >> nth=0")
