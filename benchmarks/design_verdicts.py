@@ -34,7 +34,7 @@ def check(name, design, model):
     for seed, (change, region) in enumerate(design.changes.items(), 1):
         table = differences(design.image(change), design.regions(), design.ppd, seed)
         row = table.filter(region=region, measure="share").row(0, named=True)
-        counts.update({change: 1, (change, "called"): row["verdict"] == "less"})
+        counts.update({change: 1, (change, "called"): int(row["verdict"] == "less")})
         if row["verdict"] != "less":
             print(f"{name}, {change}: {row['verdict']} at {100 * row['value']:+.1f} points")
     for seed, (change, version) in enumerate(design.look_alikes().items(), 10):
