@@ -11,7 +11,7 @@ _CLAIMS = {
     "more": "gets more attention {} than {}",
     "less": "gets less attention {} than {}",
     "same": "gets about the same attention {} as {}",
-    "unclear": "shows no clear difference {} against {}",
+    "unclear": "may get more or less attention {} than {}",
 }
 
 

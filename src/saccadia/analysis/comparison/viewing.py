@@ -69,7 +69,7 @@ def compare(
     placement = placement.suited_to(named_images.values())
     versions = read_versions(named_images, regions, placement)
     layouts = {version.name: version.layout for version in versions}
-    recorded = table and match_people(table, layouts, files=named_images, by=by)
+    recorded = match_people(table, layouts, files=named_images, by=by) if table else None
     # Where the people's clock begins at their first free fixation, the model's does too.
     with_start = recorded is None or recorded.clock_includes_start
     timed = all(source is None or source.has_durations for source in (model, recorded))

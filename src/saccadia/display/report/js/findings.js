@@ -4,7 +4,7 @@ const CLAIMS = {
   more: (a, b) => `gets more attention ${a} than ${b}`,
   less: (a, b) => `gets less attention ${a} than ${b}`,
   same: (a, b) => `gets about the same attention ${a} as ${b}`,
-  unclear: (a, b) => `shows no clear difference ${a} against ${b}`,
+  unclear: (a, b) => `may get more or less attention ${a} than ${b}`,
 };
 const SHOWN_SHARES = 3;
 
@@ -52,6 +52,11 @@ const absences = () =>
     return letters.length ? [{ name, words }] : [];
   });
 
+const DRAW =
+  data.leadingMeasure in data.modelError || panels.some(({ recorded }) => recorded)
+    ? "No region gets clearly more or less attention."
+    : "This model gives no verdicts, because people have not been shown to agree with it.";
+
 function drawFindings() {
   const all = findings();
   const sentence = ({ name, words }) => [html("b", {}, name), words];
@@ -65,9 +70,7 @@ function drawFindings() {
 
   const [first] = all;
   const isDraw = first?.verdict && !isCalled(first);
-  const headline = isDraw
-    ? ["No region gets clearly more or less attention."]
-    : sentence(first ?? {});
+  const headline = isDraw ? [DRAW] : sentence(first ?? {});
   $("#headline span").replaceChildren(...(first ? headline : [$("#no-regions").textContent]));
   $("#headline a").hidden = !first;
 }
