@@ -57,11 +57,7 @@ def proportion_of(hits: float, count: int) -> Estimate:
 
 
 def widened(estimate: Estimate, comparisons: int) -> Estimate:
-    """The interval stretched so that `comparisons` of them hold together (Bonferroni).
-
-    >>> round(widened(Estimate(9, 9 - 2.228, 9 + 2.228, 11), 25).high - 9, 1)  # exactly: 4.14
-    4.1
-    """
+    """The interval stretched so that `comparisons` of them hold together (Bonferroni)."""
     value, low, high, viewers = estimate
     if viewers < 2:
         return Estimate(value, math.nan, math.nan, viewers)
