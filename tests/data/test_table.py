@@ -119,6 +119,10 @@ def test_three_decimals_throughout_are_not_thousands(read):
         (CLEAN.replace("007,1", "007,0"), "two fixations with index 0 for subject '007'"),
         (CLEAN.replace("café,010", '"café,010'), "quotation mark"),
         ("image;subject;x;y\na;s;500;6\na;s;1.234;7", "line 3: x is '1.234'.*thousands"),
+        (
+            "image;subject;x;y;onset_ms\na;s;500;6;1,100\na;s;90;7;1,400",
+            "line 2: onset_ms.*thousands",
+        ),
         ("image;subject;x;y\na;s;500;6\na;s;1,234;7", "line 3: x is '1,234'.*thousands"),
     ],
 )

@@ -56,15 +56,19 @@ class Cells:
         return self.text(column)
 
     def text(self, column: str) -> pl.Series:
-        """A column of text, in which names that differ only in how accents are stored are one."""
+        """A column of text, in which names that differ only in how they are stored are one."""
         text = unguarded(self.frame[column])
         distinct = text.unique()
         if self.is_guessed:
             self._check_script(column, distinct)
-        if not distinct.str.contains(r"\p{M}").any():
-            return text
-        first = pl.col(column).first().over(pl.col(column).str.normalize("NFC"))
-        return text.to_frame().select(first).to_series()
+        if distinct.str.contains(r"[\p{M}\xa0]").any():
+            same = pl.col(column).str.normalize("NFC").str.replace_all("\xa0", " ")
+            text = text.to_frame().select(pl.col(column).first().over(same)).to_series()
+            distinct = text.unique()
+        loose = distinct.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+        if column == "subject" and len(alike := distinct.filter(loose.is_duplicated()).sort()):
+            _log.warning("%s: %r and a name like it count as two subjects.", self.path, alike[0])
+        return text
 
     def typed(self, column: str) -> pl.Series:
         """A study's column: numbers if nothing is lost by that, as it would be of `007`."""
@@ -79,7 +83,8 @@ class Cells:
                 numbers = self.numbers(column, *{"x", "y"} & self.titles.keys())[column]
                 decimals = given.filter(given.str.contains(r"[.,]0*[1-9]"))
                 if decimals.str.strip_chars_end("0").n_unique() == len(decimals):  # 1.1 and 1.10
-                    return numbers
+                    is_whole = (numbers == numbers.round()).all() and numbers.abs().le(2**53).all()
+                    return numbers.cast(pl.Int64) if is_whole else numbers
         return text
 
     def _check_script(self, column: str, distinct: pl.Series) -> None:
@@ -148,10 +153,11 @@ def _has(mark: str, texts: pl.DataFrame) -> bool:
 
 
 def _is_decimal(mark: str, texts: pl.DataFrame) -> bool:
-    """Whether `mark` stands where no thousands separator could, or in every cell of a column."""
+    """Whether `mark` stands where no thousands separator could, or in every x and every y."""
     for column in texts:
-        ends = column.drop_nulls().str.contains(rf"[{mark}][0-9]*([eE][+-]?[0-9]+)?$")
         marked = column.filter(column.str.contains(mark, literal=True))
-        if (len(ends) and ends.all()) or not marked.str.contains(_grouped(mark)).all():
+        if not marked.str.contains(_grouped(mark)).all():
             return True
-    return False
+    positions = texts.select(pl.col("^[xy]$")).drop_nulls()
+    ending = rf"[{mark}][0-9]{{3}}$"
+    return not positions.is_empty() and all(axis.str.contains(ending).all() for axis in positions)

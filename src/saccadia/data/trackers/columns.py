@@ -21,7 +21,7 @@ from saccadia.data.trackers.formats import (
 )
 from saccadia.errors import InputError
 
-FIXATION_KINDS = r"(?i)^(fixation( [lrb])?|e?fix|visual intake)$|^fixation_(ivt|idt)"
+FIXATION_KINDS = r"(?i)^(e?fix|visual intake)"
 _OTHER_KINDS = r"(?i)^(e?sac|e?blink)"
 _SPARE = "spare "  # begins the names of columns that are read only to be checked
 _TOP = 200  # rows that show what a column holds
@@ -126,13 +126,11 @@ def _is_meant(role: str, top: Cells) -> bool:
     """Whether a column that has one of a role's looser names also holds its kind of values."""
     values = top.frame[role].drop_nulls()
     if role == "kind":
-        is_event = values.str.contains(f"{FIXATION_KINDS}|{_OTHER_KINDS}")
-        return is_event.sum() > len(values) / 2 and bool(values.str.contains(FIXATION_KINDS).any())
-    if role in ("onset", "end") and top.titles[role] != "onset_ms":
-        return doubts.rises(top.frame[role], top)
-    if role == "order" and plain(top.titles[role]) != "index":
-        return doubts.rises(top.frame[role], top)
-    return True
+        is_fixation = values.str.contains(r"(?i)^(e?fix$|fixation)")
+        has_others = values.str.contains(_OTHER_KINDS).any()
+        return len(values) > 0 and bool(is_fixation.all() or has_others)
+    is_exact = plain(top.titles[role]) in ("onsetms", "index")
+    return role not in ("onset", "end", "order") or is_exact or doubts.is_per_fixation(top, role)
 
 
 def _is_occasion(title: str) -> bool:

@@ -84,12 +84,11 @@ def _fills(role: str, cells: Cells, column: str, by_name: bool) -> bool:
     return is_cut and values.has_nulls()
 
 
-def rises(values: pl.Series, cells: Cells) -> bool:
-    """Whether text holds numbers that differ within a scanpath, as fixations' times do."""
-    top = cells.frame.head(1000).with_columns(values.head(1000))
-    names = [name for name in ("image", "subject", "trial") if name in cells]
-    given = top.select(*names, values.name).drop_nulls(values.name)
-    if given.is_empty() or given[values.name].str.contains(r"^[-−+]?[\d.,' ]+(e.*)?$").mean() < 0.5:  # type: ignore[operator]
+def is_per_fixation(top: Cells, column: str) -> bool:
+    """Whether a column holds numbers that differ within a scanpath, as fixations' times do."""
+    names = [name for name in ("image", "subject", "trial") if name in top]
+    given = top.frame.select(*names, column).drop_nulls(column)
+    if 2 * given[column].str.contains(r"^[-−+]?[\d.,'\s]+([eE]\S+|m?s)?$").sum() <= len(given):
         return False
     groups = given.n_unique(names) if names else 1
     return given.n_unique() > groups or len(given) == groups
@@ -106,7 +105,11 @@ def refuse_samples(cells: Cells, rows: pl.DataFrame, ms_per_tick: float | None) 
     moves = np.median(np.hypot(*np.diff(xy, axis=0).T))
     reach = np.hypot(*np.ptp(np.quantile(xy, [0.05, 0.95], axis=0), axis=0))
     if is_timed:
-        found = bool(moves == 0 and (duration.diff() == 0).mean() > 0.5 and reach > 0)  # type: ignore[operator]
+        found = bool(
+            moves == 0
+            and np.median(np.abs(np.diff(duration, append=duration[-1]))) == 0
+            and reach > 0
+        )
     else:
         found = moves < max(0.02 * reach, 2 if xy.max() > 2 else 0.002)
     found &= not all(role in cells for role in ("image", "subject", "order"))

@@ -59,8 +59,10 @@ def _export(document: Document, found: Found, request: Request) -> Export:
             known = pl.col(role) if role in rows.columns else pl.lit(None, pl.String)
             rows = rows.with_columns(known.fill_null(name).alias(role))
             sources.setdefault(role, "the header")
-    if form.is_own and "kind" in cells:
+    remarks = []
+    if form.is_own and "kind" in cells and (others := rows["order"].null_count()):
         rows = rows.filter(pl.col("order").is_not_null())
+        remarks.append(f"Left out {others:,} rows whose {cells.titles['kind']} is no fixation.")
 
     traits = form.traits
     if request.fractions or facts.get("coordinate unit", "").lower().startswith("normali"):
@@ -79,6 +81,7 @@ def _export(document: Document, found: Found, request: Request) -> Export:
         is_own=form.is_own,
         screen_px=_screen_px(cells, facts),
         messages=_wanted(messages, found, cells),
+        remarks=remarks,
     )
 
 
@@ -89,6 +92,8 @@ def _names(found: Found) -> list[pl.Series]:
         text = cells.names(role) if is_own and role in ("image", "subject") else cells.text(role)
         if not is_own and role != "subject":
             text = text.replace(MISSING[:2], None)
+        if role == "trial" or (role == "subject" and not is_own):
+            text = _without_decimals(text)
         if text.null_count() < len(text):
             names[role] = text
     if is_own and "trial" in names and names["trial"].has_nulls():
@@ -100,6 +105,12 @@ def _names(found: Found) -> list[pl.Series]:
         joined = pl.concat_str(found.occasions, separator="\t", ignore_nulls=True)
         names["recording"] = cells.frame.select(recording=joined).to_series()
     return list(names.values())
+
+
+def _without_decimals(names: pl.Series) -> pl.Series:
+    """Whole numbers as they were before some program saved them all as 1.0, 2.0 and so on."""
+    is_float = names.str.contains(r"^\d+[.,]0$").all()
+    return names.str.head(-2) if is_float else names
 
 
 def _values(found: Found, request: Request) -> tuple[pl.DataFrame, dict[str, str]]:
@@ -201,7 +212,16 @@ def _preamble(document: Document, cells: Cells) -> dict[str, str]:
 
 def _screen_px(cells: Cells, facts: Mapping[str, str]) -> Point | None:
     if "screen_width" in cells and "screen_height" in cells:
-        sizes = cells.numbers("screen_width", "screen_height").drop_nulls().unique()
+        sizes = (
+            cells.frame.select(
+                pl.col("screen_width", "screen_height")
+                .str.replace(r"[.,]0{1,2}$", "")
+                .str.replace_all(r"\D", "")
+                .cast(pl.Float64, strict=False)
+            )
+            .drop_nulls()
+            .unique()
+        )
         return sizes.row(0) if len(sizes) == 1 else None
     stated = re.match(r"(\d+) *x *(\d+)", facts.get("screen resolution", ""), re.IGNORECASE)
     return (int(stated[1]), int(stated[2])) if stated else None
