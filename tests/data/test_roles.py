@@ -119,6 +119,8 @@ def test_the_columns_taken_are_reported(file, caplog):
     [
         ("VP_Kennung", (1, 1, 2, 2), "subject"),
         ("name", "ppqq", "subject"),
+        ("n", (7, 7, 8, 8), "subject"),
+        ("recording", "pqpq", "subject"),
         ("TrialCounter", (1, 1, 2, 2), "trial"),
         ("GazeDurationTotal", (200, 210, 220, 230), "duration"),
         ("time_in_trial", (0, 300, 600, 900), "trial"),
@@ -174,6 +176,22 @@ def test_positions_that_refer_to_the_image(file, tmp_path, text):
     is_pixels = text.count("\n") == 2
     display = None if is_pixels else Display(images=tmp_path / "images")
     assert read_exports(file(text), display=display).select("x", "y").row(0) == (100, 150)
+
+
+@pytest.mark.parametrize(
+    ("origin", "position"), [("bottom-left", "100,50"), ("centre", "-100,-50")]
+)
+def test_a_table_whose_y_rises(file, origin, position):
+    table = read_exports(
+        file(f"x,y\n{position}"), display=Display(screen_px=(400, 200)), origin=origin
+    )
+    assert table.select("x", "y").row(0) == (100, 150)
+
+
+def test_tobiis_recordings_are_subjects_where_it_names_no_others(file):
+    header = PRO_LAB.replace("Participant", "Recording") + "Fixation point X|Fixation point Y"
+    table = read_exports(file(f"{header}\nr1|Fixation|1|200|11|9\nr2|Fixation|1|200|12|9"))
+    assert table["subject"].to_list() == ["r1", "r2"]
 
 
 def test_percentages_need_a_size(file):

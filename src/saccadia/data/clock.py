@@ -29,11 +29,11 @@ def onsets_of(table: pl.DataFrame, starts: Array) -> Array:
     """
     onset = table.get_column("onset_ms", default=None)
     if onset is not None and not onset.has_nulls():
-        return onset.to_numpy()
+        return np.asarray(onset)
     duration = table["duration_ms"].to_numpy()
     known = duration > 0
     if not known.any():
-        return np.full(len(table), np.nan) if onset is None else onset.to_numpy()
+        return np.full(len(table), np.nan) if onset is None else np.asarray(onset)
     typical = 0 if known.all() else np.median(duration[known])
     steps = np.where(known, duration, typical) + GAP_MS
     elapsed = np.cumsum(steps) - steps

@@ -38,7 +38,11 @@ def read_fixatons(folder: Path, stimuli: Path, maps: Path | None) -> pl.DataFram
     schema = SCHEMA | {"onset_ms": OPTIONAL["onset_ms"]}
     table = pl.DataFrame(rows, schema, orient="row").fill_nan(None)
     warn_of_units(table, folder)
-    if not (_rises(table, Stimuli(maps)) if maps else folder.parent.name.lower() == _KNOWN_TO_RISE):
+    if not (
+        _rises(table, Stimuli(stimuli), Stimuli(maps))
+        if maps
+        else folder.parent.name.lower() == _KNOWN_TO_RISE
+    ):
         return table
     _log.info("%s counts y from the bottom edge; it is turned the right way up.", folder)
     images = Stimuli(stimuli)
@@ -49,15 +53,17 @@ def read_fixatons(folder: Path, stimuli: Path, maps: Path | None) -> pl.DataFram
     return table.with_columns(y=pl.when(is_placeholder).then(0).otherwise(height - pl.col("y")))
 
 
-def _rises(table: pl.DataFrame, maps: Stimuli) -> bool:
+def _rises(table: pl.DataFrame, images: Stimuli, maps: Stimuli) -> bool:
     """Whether the fixations meet clearly more of the maps' marks once they are turned over."""
     from scipy.ndimage import maximum_filter
 
     slices = image_slices(table)
     as_given = turned = 0.0
-    for name, image in list(maps.match(list(slices)).items())[:_MAPS_COMPARED]:
-        marks = maximum_filter(np.atleast_3d(read_image(maps.files[image]))[..., 0], 5)
-        x, y = table[slices[name]].select("x", "y").drop_nulls().to_numpy().astype(int).T
+    shown, mapped = images.match(list(slices)), maps.match(list(slices))
+    for name in [name for name in shown if name in mapped][:_MAPS_COMPARED]:
+        marks = maximum_filter(np.atleast_3d(read_image(maps.files[mapped[name]]))[..., 0], 5)
+        scale = np.divide(marks.shape[::-1], displayed_size(images.files[shown[name]]))
+        x, y = (table[slices[name]].select("x", "y").drop_nulls().to_numpy() * scale).astype(int).T
         on_map = (x >= 0) & (x < marks.shape[1]) & (y >= 0) & (y < marks.shape[0])
         as_given += marks[y[on_map], x[on_map]].sum()
         turned += marks[::-1][y[on_map], x[on_map]].sum()

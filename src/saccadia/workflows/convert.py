@@ -25,6 +25,7 @@ def convert(
     subject: str | None = None,
     duration_unit: str | None = None,
     fractions: bool = False,
+    origin: str = "top-left",
     encoding: str | None = None,
     overwrite: bool = False,
 ) -> int:
@@ -46,6 +47,7 @@ def convert(
         "subject": subject,
         "duration_unit": duration_unit,
         "fractions": fractions,
+        "origin": origin,
         "encoding": encoding,
     }
     with claim(out, record, overwrite=overwrite, inputs=exports, same_inputs=True):

@@ -107,15 +107,13 @@ def measure_regions(
 
 def _with_conversion(display: Display, table: object) -> Display:
     """The display with the images' size, if `convert` recorded that it mapped the table to them."""
-    if not isinstance(table, str | os.PathLike) or display.maps_to_images:
+    if not isinstance(table, str | os.PathLike) or display.image_px or display.images:
         return display
     with suppress(OSError, ValueError, KeyError, TypeError):
         record = json.loads(record_of(table).read_bytes())
-        return replace(
-            display,
-            images=record["images"],
-            image_px=record["image_px"] or (record["image_rect"] or [])[2:] or None,
-        )
+        used = Display(**{name: record[name] for name in ("images", "image_px", "image_rect")})
+        size = None if used.images else used.sizes([""]).get("")
+        return replace(display, images=used.images, image_px=size)
     return display
 
 

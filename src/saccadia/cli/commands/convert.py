@@ -57,6 +57,9 @@ def command(
     fractions: Annotated[
         bool, Option("--fractions", help="A table of your own holds fractions of the screen.")
     ] = False,
+    origin: Annotated[
+        str, Option(help="Where it counts from: top-left, or with y rising, bottom-left or centre.")
+    ] = "top-left",
     encoding: Annotated[
         str | None, Option(help="The files' code page, such as cp1251, if it is not Western.")
     ] = None,
@@ -84,6 +87,7 @@ def command(
         subject=subject,
         duration_unit=duration_unit,
         fractions=fractions,
+        origin=origin,
         encoding=encoding,
         overwrite=overwrite,
     )

@@ -114,11 +114,6 @@ def find_columns(document: Document, form: Format, request: Request) -> Found:
     }
     cells = document.cells(header, positions | kept | occasions | suspects, mixed=mixed)
     doubts.refuse_unused(cells, missing, {column: cells.titles[column] for column in suspects})
-    if request.needs_names and form.is_own and (names := {"image", "subject"} - positions.keys()):
-        raise InputError(
-            f"{document.path} has no column named {' or '.join(sorted(names))}; a fixation table "
-            f"has {', '.join(SCHEMA)}, and `saccadia convert` makes one of any other"
-        )
     return Found(_as_titled(form, cells), cells, header.names, list(occasions), messages)
 
 
@@ -172,8 +167,8 @@ def _kept(
 def _as_titled(form: Format, cells: Cells) -> Format:
     """The format with the unit of position that the table itself shows."""
     if "%" in cells.titles["x"]:
-        return replace(form, traits=replace(form.traits, span=100, origin="surface"))
-    if form.is_own and form.traits.origin == "media":
+        return replace(form, traits=replace(form.traits, span=100, frame="surface"))
+    if form.is_own and form.traits.frame == "media":
         x = pl.col("x", "y").str.extract(r"^(\d+)").cast(pl.Float64, strict=False)
         if (cells.frame.select(pl.max_horizontal(x).quantile(0.75)).item() or 0) > 110:
             return replace(form, name=OTHER.name, traits=OTHER.traits)

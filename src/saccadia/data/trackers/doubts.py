@@ -18,7 +18,7 @@ SAMPLES_REMEDY = (
 )
 _WORDS = {
     "subject": r"subj|partic|observ|viewer|respond|tester|volunt|proband|person|wearer|\b(user|who"
-    r"|sub|sid|pid|ppt|pp|vp|vpn|uid)\b",
+    r"|sub|sid|pid|ppt|pp|vp|vpn|uid)\b|^(id|(recording|session)( id| name| label)?)$",
     "image": r"image|stim|pictur|photo|media|scene|\b(img|pic|file|filename|item|page|bild)\b",
     "trial": r"trial",
     "eye": r"\beyes?\b",
@@ -57,7 +57,7 @@ def refuse_unused(cells: Cells, missing: Collection[str], unused: Mapping[str, s
         alike = [
             title
             for column, title in unused.items()
-            if _fills(role, cells, column, role in resembled_roles(title))
+            if _fills(role, cells, column, resembled_roles(title))
         ]
         if alike:
             raise InputError(
@@ -66,9 +66,10 @@ def refuse_unused(cells: Cells, missing: Collection[str], unused: Mapping[str, s
             )
 
 
-def _fills(role: str, cells: Cells, column: str, by_name: bool) -> bool:
+def _fills(role: str, cells: Cells, column: str, suggested: list[str]) -> bool:
     """Whether taking the column for `role` would change what the rows mean."""
-    if not by_name and (role != "subject" or "trial" in cells):
+    by_name = role in suggested
+    if not by_name and (role != "subject" or suggested):
         return False
     names = [name for name in ("image", "subject", "trial") if name in cells]
     rows = cells.frame.select(*names, column).drop_nulls(column)
@@ -79,9 +80,9 @@ def _fills(role: str, cells: Cells, column: str, by_name: bool) -> bool:
         return len(rows) > 0 and varies and values.null_count() < len(rows) / 2
     if by_name:
         return parts > groups and (role != "image" or values.has_nulls())
-    # Under any name, words that cut each image's rows into a few unbroken blocks are viewers.
+    # Under any name, names or whole numbers that cut a scanpath into unbroken blocks are viewers.
     is_cut = groups < parts == len(run_starts(rows, rows.columns)) <= len(rows) / 2
-    return is_cut and values.has_nulls()
+    return is_cut and (values.has_nulls() or bool((values == values.round()).all()))
 
 
 def is_per_fixation(top: Cells, column: str) -> bool:
@@ -99,7 +100,7 @@ def refuse_samples(cells: Cells, rows: pl.DataFrame, ms_per_tick: float | None) 
     rows = rows.drop_nulls(["x", "y"]).head(5000)
     if len(rows) < _LEAST_SAMPLES:
         return
-    duration = rows.get_column("duration", default=pl.Series([], dtype=float)).drop_nulls()
+    duration = rows.get_column("duration", default=pl.Series([], dtype=pl.Float64)).drop_nulls()
     is_timed = len(duration) > 0 and not (_is_regular(duration) and 1 <= duration[0] <= 40)
     xy = rows.select("x", "y").to_numpy()
     moves = np.median(np.hypot(*np.diff(xy, axis=0).T))
@@ -136,6 +137,11 @@ def warn_of_units(table: pl.DataFrame, source: object) -> None:
         reach.filter(reach > 0).quantile(0.9), duration.filter(duration > 0).median()
     ).row(0)
     doubts = []
+    if (
+        len(some) >= 2 * _LEAST_SAMPLES
+        and min((some[axis] < 0).sum() for axis in "xy") > len(some) / 4
+    ):
+        doubts.append("positions seem to count from the centre; give convert --origin centre")
     if typical_px is not None and typical_px < 2:
         doubts.append("positions look like fractions of the image, not pixels")
     if typical_ms is not None and not 5 < typical_ms < 20_000:

@@ -30,6 +30,7 @@ class Request:
     subject: str | None = None
     duration_unit: str | None = None
     fractions: bool = False
+    origin: str = "top-left"
     encoding: str | None = None
     needs_names: bool = False  # a table of one's own must name its images and subjects
 
@@ -40,7 +41,7 @@ class Traits:
 
     span: float | None = None  # 1 if positions are fractions, 100 if they are percentages
     # What positions refer to. A surface is the screen if its size is given, or else the image.
-    origin: Literal["screen", "surface", "media"] = "screen"
+    frame: Literal["screen", "surface", "media"] = "screen"
     bottom_up: bool = False  # y starts at the bottom edge
     samples: bool = False  # a fixation may fill many rows, the last of which is complete
     restarts: bool = False  # the order starts again in each trial

@@ -31,6 +31,7 @@ _FIXATION = (
 _TIMED = re.compile(r"(MSG|START|END)\s+(\d+(?:[.,]\d+)?)\s*(?:(-?\d+)\s+(?=\S))?(.*?)\s*")
 _TRIAL_ID = re.compile(r"(?:!V\s+)?TRIAL_?ID\b\s*(.*)", re.I)
 _BOUNDS = re.compile(r"(?:GAZE|DISPLAY)_COORDS[\s=]+" + r"(-?\d+)(?:[.,]\d+)?[\s,]+" * 4)
+_NAMING_MS = 500  # a TRIALID this soon after a START names the trial that began there
 _VALUES = ("onset", "x", "y", "duration")
 _SHOWN = {"image": str} | dict.fromkeys(("shown", "left", "top", "width", "height"), float)
 
@@ -136,8 +137,8 @@ def _trials(events: list[str], onsets: list[float]) -> list[Trial]:
         trial = trials[-1]
         if (given := _TRIAL_ID.fullmatch(text)) or (kind == "START" and not has_ids):
             # A script may start recording, and only then name the trial.
-            is_new = started is not None and (trial.recording_end or len(trials) == 1)
-            begin = started if is_new and started is not None else time
+            is_new = started is not None and (trial.recording_end is not None or len(trials) == 1)
+            begin = started if started and is_new and time < started + _NAMING_MS else time
             trial.end = min(trial.end, begin)
             trials.append(trial := Trial((given and given[1]) or str(len(trials)), begin))
             trial.recording_start = begin if started is not None else None
@@ -146,9 +147,8 @@ def _trials(events: list[str], onsets: list[float]) -> list[Trial]:
             trial.recording_start = time if trial.recording_start is None else trial.recording_start
         elif kind == "END":
             started = None
-            trial.recording_end = (
-                time if time <= trial.end or not trial.recording_end else trial.recording_end
-            )
+            if trial.recording_end is None or time <= trial.end:
+                trial.recording_end = time
         elif kind == "MSG":
             trial.hear(time, text, labels)
         else:

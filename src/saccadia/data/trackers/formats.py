@@ -106,7 +106,7 @@ _TOBII = Format(
     duration_unit="ms",
     traits=Traits(samples=True, running=True, clock="recording"),
 )
-_ON_MEDIA = replace(_TOBII.traits, origin="media")
+_ON_MEDIA = replace(_TOBII.traits, frame="media")
 PRO_LAB = replace(
     _TOBII,
     columns={
@@ -194,7 +194,7 @@ REAL_EYE = Format(
         "image": ("item_filename", *_IMAGE, "item_id"),
     },
     required=("x", "y", "duration"),
-    traits=Traits(span=100, origin="media"),
+    traits=Traits(span=100, frame="media"),
     is_own=True,
 )
 OTHER = Format(
@@ -286,22 +286,21 @@ FORMATS = (
             "image": _IMAGE,
         },
         required=("x", "y", "duration", "order"),
-        duration_unit="ms",
         onset_unit="s",
         # On a surface, there is a row per video frame.
-        traits=Traits(span=1, origin="surface", bottom_up=True, samples=True, clock="recording"),
+        traits=Traits(span=1, frame="surface", bottom_up=True, samples=True, clock="recording"),
     ),
     Format(
         name="Pupil Cloud",
         columns={**_positions("fixation {} [normalized]"), **_PUPIL_CLOUD},
         required=("x", "y", "order"),
-        traits=Traits(span=1, origin="surface", clock="recording"),
+        traits=Traits(span=1, frame="surface", clock="recording"),
     ),
     Format(
         name="Pupil Cloud",
         columns={**_positions("fixation {} [px]"), **_PUPIL_CLOUD},
         required=("x", "y", "mapped"),
-        traits=Traits(origin="media", clock="recording"),
+        traits=Traits(frame="media", clock="recording"),
     ),
     Format(
         name="Pupil Cloud",
@@ -315,7 +314,7 @@ FORMATS = (
         replace(
             OTHER,
             columns={**_positions(*_with(endings, _AXES), *_with("{}", endings)), **_OWN},
-            traits=Traits(span=span, origin="surface"),
+            traits=Traits(span=span, frame="surface"),
         )
         for span, endings in [
             (1, "norm, normalized, normalised, rel, relative, frac, fraction"),

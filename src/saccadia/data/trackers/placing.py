@@ -11,12 +11,29 @@ import polars as pl
 from saccadia.arrays import Point
 from saccadia.data.runs import first_rows
 from saccadia.data.trackers.display import Display, OnImages, Rect
-from saccadia.data.trackers.export import NO_IMAGE, Export
+from saccadia.data.trackers.export import NO_IMAGE, Export, Request
 from saccadia.errors import InputError, InputWarning
+
+ORIGINS = ("top-left", "bottom-left", "centre")
 
 _RECT = ("left", "top", "width", "height")
 _STATED = (*_RECT, "media_width", "media_height")
 _ANY_SIZE = (math.inf, math.inf)
+
+
+def from_origin(table: pl.DataFrame, export: Export, request: Request) -> pl.DataFrame:
+    """Positions from the top-left corner, for a table whose y rises from another origin."""
+    if request.origin == "top-left":
+        return table
+    if not export.is_own:
+        raise InputError(f"--origin is for tables of your own; that of {export.format} is known")
+    span, display = export.traits.span, request.display
+    if not (extent := (span, span) if span else display.screen_px or display.image_px):
+        raise InputError("--origin needs the size of the screen or the image, like --screen-px WxH")
+    left, top = (extent[0] / 2, extent[1] / 2) if request.origin == "centre" else (0, extent[1])
+    x, y = pl.col("x"), pl.col("y")
+    is_placeholder = (x == 0) & (y == 0) & (request.origin != "centre")
+    return table.with_columns(x + left, y=pl.when(is_placeholder).then(0).otherwise(top - y))
 
 
 def on_images(
@@ -34,7 +51,7 @@ def on_images(
     sizes = _sizes(names, display)
     firsts = first_rows(table, ["image", *stated])
     showings = np.flatnonzero(firsts == np.arange(len(table)))
-    maps, remarks = np.zeros((len(showings), 4)), {}
+    maps, remarks = np.zeros((len(showings), 4)), dict[str, None]()
     for number, row in enumerate(table.select("image", *stated)[showings].iter_rows(named=True)):
         size = sizes.get(row["image"]) or _pair(row, "media_width", "media_height")
         sizes |= {row["image"]: size} if size else {}
@@ -48,7 +65,7 @@ def on_images(
             values = (maps[showing, axis] + maps[showing, axis + 2] * values).round(6)
             moved = pl.Series("xy"[axis], np.where(is_placeholder, 0, values), nan_to_null=True)
             table = table.with_columns(moved)
-    unplaced = _ANY_SIZE if traits.origin == "media" and not traits.span else screen_px
+    unplaced = _ANY_SIZE if traits.frame == "media" and not traits.span else screen_px
     return table, dict.fromkeys(names, unplaced or _ANY_SIZE) | sizes, [*filter(None, remarks)]
 
 
@@ -74,7 +91,7 @@ def _mapping(
     """The offsets and factors that take positions to one showing of an image, and a remark."""
     traits, screen_px = export.traits, display.screen_px or export.screen_px
     span, shown_px = traits.span, _pair(row, "width", "height")
-    if traits.origin == "media" or (traits.origin == "surface" and not screen_px):
+    if traits.frame == "media" or (traits.frame == "surface" and not screen_px):
         remark = "Its positions refer to the media, so no placement is applied."
         extent = (span, span) if span else shown_px
         target = size or (screen_px if span else None)

@@ -10,6 +10,7 @@ from saccadia.arrays import Point
 from saccadia.data.cells import MISSING, Cells
 from saccadia.data.document import Document, plain
 from saccadia.data.runs import run_starts
+from saccadia.data.table import SCHEMA
 from saccadia.data.trackers.columns import FIXATION_KINDS, Found, find_columns, recognise
 from saccadia.data.trackers.doubts import refuse_samples
 from saccadia.data.trackers.export import (
@@ -39,6 +40,12 @@ def read_table(document: Document, request: Request) -> list[Export]:
 def _export(document: Document, found: Found, request: Request) -> Export:
     form, cells = found.form, found.cells
     rows, units = _values(found, request)
+    lacking = [role for role in ("image", "subject") if role not in cells]
+    if request.needs_names and form.is_own and lacking:
+        raise InputError(
+            f"{document.path} has no column named {' or '.join(lacking)}; a fixation table has "
+            f"{', '.join(SCHEMA)}, and `saccadia convert` makes one of any other"
+        )
     rows = rows.with_columns(_names(found))
     rows = rows.with_columns(cells.typed(name) for name in cells.titles if name.startswith(KEPT))
     sources = {role: cells.titles[role] + units.get(role, "") for role in ROLES if role in cells}
@@ -46,6 +53,8 @@ def _export(document: Document, found: Found, request: Request) -> Export:
         sources["duration"] = f"{cells.titles['end']} less {cells.titles['onset']}"
 
     facts = {} if form.is_own and "subject" in cells else _preamble(document, cells)
+    if form.name.startswith("Tobii") and "subject" in lacking and _has_several(rows, "recording"):
+        rows, sources["subject"] = rows.with_columns(subject="recording"), cells.titles["recording"]
     messages = _messages(cells, rows)
     if form.traits.samples and form.traits.clock == "recording" and "onset" in cells:
         rows = _with_first_samples(rows)
@@ -83,6 +92,10 @@ def _export(document: Document, found: Found, request: Request) -> Export:
         messages=_wanted(messages, found, cells),
         remarks=remarks,
     )
+
+
+def _has_several(rows: pl.DataFrame, column: str) -> bool:
+    return column in rows.columns and rows[column].drop_nulls().n_unique() > 1
 
 
 def _names(found: Found) -> list[pl.Series]:
@@ -191,8 +204,8 @@ def _wanted(messages: pl.DataFrame | None, found: Found, cells: Cells) -> pl.Dat
     named = None if messages is None else named_messages(messages, found.messages)
     for name in found.messages:
         if named is None or name not in named["name"]:
-            known = [] if messages is None else messages["message"].unique(maintain_order=True)
-            others = f"; its messages are {some_of(list(known))}" if len(known) else ""
+            known = list(dict.fromkeys(() if messages is None else messages["message"]))
+            others = f"; its messages are {some_of(known)}" if known else ""
             raise InputError(
                 f"{cells.path} has no column or message named {name!r}; "
                 f"its columns are {some_of(found.titles, 60)}{others}"

@@ -1,12 +1,12 @@
 """The units of a table's times."""
 
-import math
 import re
 
 import polars as pl
 
 MS_PER_UNIT = {"s": 1e3, "ms": 1.0, "us": 1e-3, "ns": 1e-6}
 
+_MOST = {"s": 5, "ms": 20_000, "us": 20_000_000}  # that a typical fixation could last
 _WORDS = {
     "ms": "ms|msec|millis|milliseconds",
     "s": "s|secs?|seconds",
@@ -30,5 +30,4 @@ def likely_unit(lengths: pl.Series) -> str | None:
     typical = lengths.filter(lengths > 0).median()
     if not isinstance(typical, float):
         return None
-    # Fixations of 5 ms are as unlikely as fixations of 5 s.
-    return min(MS_PER_UNIT, key=lambda unit: abs(math.log(typical * MS_PER_UNIT[unit] / 158)))
+    return next((unit for unit, most in _MOST.items() if typical < most), "ns")
