@@ -23,6 +23,7 @@ from saccadia.forks import check_tables_work
 from saccadia.images import IMAGE_SUFFIXES
 
 OSIE_INFO = {"ppd": 24.0, "includes_start": False}
+IMAGE_FOLDERS = ("stimuli", "images")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 SPLITS = {
     "train": ("training", "trainset", "trainingset", "trn"),
@@ -59,7 +60,7 @@ def read_layout(path: Path, images: Path | None = None, *, of_clips: bool = Fals
         raise InputError(f"{path} does not exist; give a fixation table or a data set's folder")
     source = path if path.is_file() else _find_fixations(path)
     root = source.parent.parent if source.parent.name == "eye" else source.parent
-    own_images = images or _child(root, "stimuli", "images")
+    own_images = images or _child(root, *IMAGE_FOLDERS)
     stimuli, info = own_images or root, read_info(root)
     if source.is_dir():
         table = read_fixatons(source, stimuli, _child(root, "fixation_maps", "saliency_maps"))

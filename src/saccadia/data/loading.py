@@ -11,7 +11,14 @@ import polars as pl
 
 from saccadia.arrays import Size
 from saccadia.data.dataset import Dataset, Picture
-from saccadia.data.layouts import Layout, read_layout, read_splits, split_name
+from saccadia.data.layouts import (
+    IMAGE_FOLDERS,
+    Layout,
+    read_info,
+    read_layout,
+    read_splits,
+    split_name,
+)
 from saccadia.data.scale import check_scale
 from saccadia.data.stimuli import Stimuli, displayed_size, match_images
 from saccadia.data.table import TableLike, as_table
@@ -50,8 +57,12 @@ def load_dataset(
     elif images is None:
         raise InputError("a frame needs its images: load_dataset(frame, images=FOLDER)")
     else:
-        folder = Path(images).absolute()
-        layout = Layout(folder.parent, folder, as_table(path), {})
+        if not (folder := Path(images).absolute()).is_dir():
+            raise InputError(f"images must be a folder, not {images}")
+        root = folder.parent if folder.name.lower() in IMAGE_FOLDERS else folder
+        # A frame may come from this very set, whose scale it then has already.
+        info = {key: value for key, value in read_info(root).items() if key != "scale"}
+        layout = Layout(root, folder, as_table(path), info)
     return dataset_of(layout, ppd=ppd, includes_start=includes_start, scale=scale)
 
 
