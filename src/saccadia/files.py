@@ -164,13 +164,6 @@ def check_outputs(*outputs: FilePath, inputs: Iterable[FilePath | None] = ()) ->
             raise InputError(f"{path} is an input; choose another name for the result")
 
 
-def check_unused(*outputs: FilePath, overwrite: bool) -> None:
-    """Refuse to replace earlier results, unless that was asked for."""
-    for output in map(Path, outputs):
-        if output.exists() and not overwrite:
-            raise InputError(f"{output} exists; choose another --out, or pass --overwrite")
-
-
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
     """Hold the system's lock, which ends with the process. No empty folder is left behind."""

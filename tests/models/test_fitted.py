@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -12,7 +13,8 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import saccadia as sc
 from saccadia.lattice import Lattice
 from saccadia.models.checking import check_model
-from saccadia.models.fitted import history, read_weights, write_weights
+from saccadia.models.fitted import Setup, history, read_weights, write_weights
+from saccadia.models.fitted.history_features import SITE
 from saccadia.models.fitted.model import SHIPPED
 from saccadia.models.fitted.weights import ARCHITECTURES
 
@@ -44,8 +46,9 @@ def test_lite_is_the_default_and_keeps_the_contract(lite):
 def test_shipped_weights_are_small_and_have_the_default_architectures():
     for name, architecture in ARCHITECTURES.items():
         path = SHIPPED / f"{name}.safetensors"
-        assert path.stat().st_size < 5e6
+        assert path.stat().st_size < 6e6
         assert read_weights(path).architecture == architecture
+        assert read_weights(path).setup == Setup()
 
 
 fixations = st.tuples(st.floats(0, 639.999), st.floats(0, 426.999), st.none() | st.floats(0, 1e5))
@@ -92,7 +95,9 @@ def test_memory_features_are_wangs_decaying_maximum_of_acuity():
     memory = np.zeros(12)
     for there_x, there_y, _ in path[:-1]:
         memory = np.maximum(2.3 / (2.3 + np.hypot(x - there_x, y - there_y)), 0.7 * memory)
-    assert steps.site_features(np.arange(12)[None])[0, 17] == pytest.approx(3 * memory, rel=1e-4)
+    assert steps.site_features(np.arange(12)[None])[0, SITE.remembered] == pytest.approx(
+        3 * memory, rel=1e-4
+    )
 
 
 def test_a_viewers_path_does_not_depend_on_the_others(viewing):
@@ -189,17 +194,33 @@ def test_a_viewer_is_six_numbers(viewer):
         sc.load_model("lite", viewer=viewer)
 
 
-@pytest.mark.parametrize("arguments", ["simulate a.png --model deep", "fit . --out model"])
-def test_without_pytorch_lite_runs_and_the_rest_names_the_extra(tmp_path, arguments):
-    program = f"""
-import sys; sys.modules["torch"] = None
-import numpy as np, saccadia, saccadia.cli
-saccadia.load_model("lite").simulate(np.zeros((60, 80)))
-saccadia.cli.main({arguments.split()})
-"""
-    ran = subprocess.run(
-        [sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True
-    )
+def without_pytorch(folder, arguments):
+    program = "import sys; sys.modules['torch'] = None; import saccadia.cli; saccadia.cli.main()"
+    Image.new("RGB", (80, 60)).save(folder / "a.png")
+    command = [sys.executable, "-c", program, *arguments.split()]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+
+
+def test_without_pytorch_deep_runs(tmp_path, data):
+    assert without_pytorch(tmp_path, "simulate a.png --model deep --no-pictures").returncode == 0
+
+
+def test_without_pytorch_fitting_names_the_extra(tmp_path):
+    ran = without_pytorch(tmp_path, "fit . --out model")
     assert ran.returncode == 1
     assert "`deep` extra" in ran.stderr
     assert "Traceback" not in ran.stderr
+
+
+def test_the_runtime_reports_nothing_and_a_forked_child_can_end():
+    program = """
+import os, sys, numpy as np, saccadia
+os.environ.pop("ORT_DISABLE_TELEMETRY", None)
+heat = saccadia.load_model("lite").heatmap(np.zeros((60, 80)))
+assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+if hasattr(os, "fork"):
+    if not os.fork():
+        sys.exit(int((saccadia.load_model("lite").heatmap(np.zeros((60, 80))) != heat).any()))
+    assert os.wait()[1] == 0
+"""
+    assert subprocess.run([sys.executable, "-c", program], timeout=120).returncode == 0

@@ -1,19 +1,24 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 
 import saccadia as sc
 from saccadia.data import load_dataset, to_table, write_fixations
 from saccadia.lattice import Lattice
-from saccadia.models.fitted import Architecture, read_weights
+from saccadia.models.fitted import Architecture, Setup, read_weights
 
 torch = pytest.importorskip("torch")
 
-from saccadia.analysis.fitting import network, training, viewers  # noqa: E402
-from saccadia.analysis.fitting.examples import Example  # noqa: E402
-from saccadia.models.fitted.scene import encode  # noqa: E402
+from saccadia.analysis.fitting import choices, network, training, viewers  # noqa: E402
+from saccadia.analysis.fitting.displays import Display  # noqa: E402
+from saccadia.analysis.fitting.examples import Viewed  # noqa: E402
+from saccadia.analysis.fitting.poses import Pose  # noqa: E402
+from saccadia.analysis.fitting.store import Store  # noqa: E402
 from saccadia.workflows.fit import fit, fit_viewer  # noqa: E402
 
 SMALL = Architecture(
@@ -59,25 +64,56 @@ def log_gains(viewing, path):
     return inferred
 
 
-def test_fitting_and_inference_give_the_same_likelihood(dataset):
-    lite = sc.load_model("lite")
-    example = Example(dataset, "0.png", lite.architecture)
-    net = network.TorchLayers(lite.architecture, lite.stored.tensors, torch.device("cpu"))
-    scene = encode(net, network.as_tensors(net, example.features("cpu")))
-    inputs = network.inputs_of(net, example.recordings(["a"]))
-    fitted = network.likelihoods(net, scene, inputs, torch.zeros(6, 7)).next_position
+@pytest.mark.parametrize("name", ["lite", "classic"])
+def test_fitting_and_inference_give_the_same_likelihood(dataset, name):
+    model = sc.load_model(name)
+    example = Viewed(dataset, "0.png", model.architecture)
+    net = network.TorchLayers(model.architecture, model.stored.tensors, torch.device("cpu"))
+    scene = net.see(Pose(example.shape).picture(example.source()), None)
+    inputs = choices.inputs_of(net, example.choices(Setup(), subjects=["a"]))
+    fitted = choices.likelihoods(net, scene, inputs, torch.zeros(6, 7)).next_position.numpy()
 
-    viewing, path = lite.view(dataset.path("0.png"), 10), dataset.scanpaths("0.png")["a"]
-    inferred = log_gains(viewing, path)
-    assert fitted.numpy() == pytest.approx(inferred, abs=0.05)  # the cache rounds features
+    viewing, path = model.view(dataset.path("0.png"), 10), dataset.scanpaths("0.png")["a"]
+    uniform = -np.log(viewing.heatmap_grid().size)
+    assert fitted - uniform == pytest.approx(log_gains(viewing, path), abs=0.01)
 
 
 def test_a_subset_of_steps_keeps_each_history(dataset):
-    whole = Example(dataset, "0.png", SMALL, variant=1).recordings()
+    example = Viewed(dataset, "0.png", SMALL)
+    whole = example.choices(Setup(), Pose(example.shape, mirrored=True))
     chosen = np.array([7, 8, 15])
     part = whole.select(chosen)
     assert np.array_equal(part.steps.summary()[0], whole.steps.summary()[0][chosen])
     assert len(whole.at_most(5, np.random.default_rng(0)).scored) == 5
+
+
+@given(st.integers(0, 10_000), st.booleans())
+def test_a_pose_moves_fixations_as_it_moves_the_picture(seed, upside_down):
+    picture = Image.new("RGB", (300, 200))
+    picture.paste("white", (70, 130, 90, 150))
+    pose = Pose.drawn((14, 20), np.random.default_rng(seed), zoomed=True)
+    pose = replace(pose, upside_down=upside_down)
+    light = np.asarray(pose.picture(picture))[..., 0] > 128
+    middle = (np.mean(np.nonzero(light), axis=1) + 0.5) / light.shape
+    assert pose.posed(np.array([80 / 300, 0.7])) == pytest.approx(middle[::-1], abs=0.005)
+    assert pose.unposed(middle[::-1]) == pytest.approx([80 / 300, 0.7], abs=0.005)
+
+
+def test_displays_are_seeded_and_all_differ(dataset):
+    photos = [Viewed(dataset, image, SMALL) for image in dataset.images]
+    contents = [Display(seed, photos).content() for seed in range(30)]
+    assert len(set(contents)) == 30
+    assert Display(4, photos).content() == contents[4]
+
+
+def test_a_new_lite_borrows_weights_and_learns_from_a_teacher_on_displays(dataset, tmp_path):
+    lite = sc.load_model("lite")
+    plan, options = lite.architecture.changed(hidden=(16, 8)), {"epochs": 1, "learning_rate": 1e-6}
+    new = fit(plan, [dataset], tmp_path / "m", borrow=[lite], teacher=lite, displays=2, **options)
+    assert new.tensors["cell.second"] == pytest.approx(
+        lite.stored.tensors["cell.second"][:8, :16], abs=1e-3
+    )
+    assert len(new.fingerprints) > len(lite.stored.fingerprints)
 
 
 def test_a_new_network_learns_and_records_its_making(dataset, tmp_path):
@@ -87,7 +123,7 @@ def test_a_new_network_learns_and_records_its_making(dataset, tmp_path):
     unseen[60:76, 20:36] = 220, 0, 0
     assert model.heatmap(unseen, 10)[50:86, 10:46].sum() > 0.5
     assert model.stored.record["datasets"][0]["training_images"] == 7
-    assert [path.name for path in tmp_path.iterdir()] == ["new"]
+    assert [path.name for path in tmp_path.glob("[!.]*")] == ["new"]
 
 
 def test_an_interrupted_fit_resumes_to_the_same_weights(dataset, tmp_path, monkeypatch):
@@ -142,13 +178,26 @@ def test_the_command_fine_tunes_with_a_teacher_and_keeps_its_cache(run, tmp_path
     outcome = run(*command, "--out", tmp_path / "m")
     assert outcome.status == 0
     assert "bits per fixation" in outcome.out
-    assert len(list((tmp_path / "c").iterdir())) == 15
+    assert len(list((tmp_path / "c").iterdir())) == 8 + 7  # pictures, and lessons
     tuned, lite = read_weights(tmp_path / "m"), sc.load_model("lite").stored
     assert tuned.tensors.keys() == lite.tensors.keys()
     assert np.array_equal(tuned.tensors["viewer_spread"], lite.tensors["viewer_spread"])
     assert "--overwrite" in run(*command, "--out", tmp_path / "m").err
     scoring = "--model", tmp_path / "m", "--tables", "likelihood", "--out", tmp_path / "scores"
     assert "flatter" in run("evaluate", tmp_path / "set", *scoring).err
+
+
+def test_training_images_are_recognised_under_other_names_and_encodings(dataset, run, tmp_path):
+    fit(SMALL, [dataset], tmp_path / "m", epochs=1)
+    other = make_set(tmp_path / "other", images=12)  # its first eight images are the same
+    for image in other.images:
+        Image.open(other.path(image)).save(other.path(image), "JPEG", quality=90)
+    rows = "".join(f"{image},test\n" for image in other.images)
+    (tmp_path / "other" / "split.csv").write_text(f"image,split\n{rows}")
+    options = "--tables", "likelihood", "--out", tmp_path / "scores"
+    notices = run("evaluate", tmp_path / "other", "--model", tmp_path / "m", "lite", *options).err
+    assert "m was fitted to 7 of these 12 images" in notices
+    assert "lite was" not in notices
 
 
 def test_fine_tuning_takes_on_the_recordings_durations(dataset, tmp_path):
@@ -163,13 +212,12 @@ def test_validation_remembers_no_more_than_inference_does(tmp_path, dataset):
     path = sc.Scanpath(*rng.normal((60, 45), 3, (30, 2)).T, np.full(30, 60))
     make_set(tmp_path, images=1)
     write_fixations(to_table({"0.png": {"a": path}}), tmp_path / "fixations.csv")
-    example = Example(load_dataset(tmp_path), "0.png", lite.architecture)
+    example = Viewed(load_dataset(tmp_path), "0.png", lite.architecture)
+    course = training.Course({example.dataset: [example]}, {example.dataset: Setup()})
     schedule, cpu = training.Schedule(epochs=1, learning_rate=0), torch.device("cpu")
-    trainer = training.Trainer(lite.stored, [[example]], lambda e: e.features("cpu"), schedule, cpu)
-    inferred = log_gains(lite.view(dataset.path("0.png"), 10), path)[1:]
-    assert list(trainer.validate([example])) == pytest.approx(
-        [np.mean(inferred) / np.log(2)], abs=0.02
-    )
+    trainer = training.Trainer(lite.stored, course, Store({}), schedule, cpu)
+    inferred = np.mean(log_gains(lite.view(dataset.path("0.png"), 10), path)[1:]) / np.log(2)
+    assert trainer.validate(example, Setup())[0] == pytest.approx(inferred, abs=0.02)
 
 
 def test_test_images_are_never_read(tmp_path):
@@ -189,6 +237,9 @@ def test_test_images_are_never_read(tmp_path):
         ("--epochs 0", "epochs must be"),
         ("--from-scratch --set depth=3", "unknown architecture field"),
         ("--from-scratch --set without=colour", "choose from foveation"),
+        ("--from-scratch --set without=contrast", "only the classic model"),
+        ("--displays 5", "name a teacher"),
+        ("--borrow classic", "from scratch"),
         ("--device abacus", "cannot use the device"),
     ],
 )

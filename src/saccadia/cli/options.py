@@ -23,8 +23,8 @@ ModelName = Annotated[
     str | None,
     Option(
         "--model",
-        help="lite (the default), deep, wang2011, raj2005, itti1998, ser2010, center, uniform, "
-        "tile, or a fitted model's file.",
+        help="lite (the default), deep, classic, wang2011, raj2005, itti1998, ser2010, center, "
+        "uniform, tile, or a fitted model's file.",
     ),
 ]
 Settings = Annotated[
@@ -46,7 +46,7 @@ Fixations = Annotated[
     int | None, Option(help="Fixations per viewer and screen, the start included. 9 by default.")
 ]
 Seconds = Annotated[
-    float | None, Option(help="Viewing time instead of --fixations, for lite and deep.")
+    float | None, Option(help="Viewing time instead of --fixations, for a fitted model.")
 ]
 Seed = Annotated[int, Option(help="Seed of all random choices.")]
 Viewers = Annotated[int, Option(help="Simulated viewers per image.")]

@@ -13,6 +13,7 @@ DEFAULT_MODEL = "lite"
 MODELS = {
     "lite": "fitted.Lite",
     "deep": "fitted.Deep",
+    "classic": "fitted.Classic",
     "wang2011": "wang2011.Wang2011",
     "raj2005": "raj2005.Raj2005",
     "itti1998": "itti1998.Itti1998",

@@ -1,1 +1,1 @@
-"""Fitting `lite` and `deep` to recordings, by maximum likelihood. Needs PyTorch."""
+"""Fitting models to recordings, by maximum likelihood. All but calibration needs PyTorch."""

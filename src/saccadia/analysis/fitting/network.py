@@ -1,22 +1,27 @@
-"""The fitted models' network in PyTorch, and the likelihood of recordings under it."""
+"""The fitted models' network in PyTorch."""
 
+import os
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
-from saccadia.analysis.fitting.examples import BYTE_STEPS, Recordings
 from saccadia.arrays import Array
-from saccadia.models.fitted import Architecture, readout
-from saccadia.models.fitted.features import Features
+from saccadia.models.fitted import Architecture, image_network, papers
 from saccadia.models.fitted.layers import Layers, Shape, Tensor
+from saccadia.models.fitted.operations import standard_colours
 from saccadia.models.fitted.pytorch import torch
-from saccadia.models.fitted.scene import SPLIT, Scene
+from saccadia.models.fitted.scene import Scene
+from saccadia.models.fitted.sight import as_maps, backbone_share, shape_of
+from saccadia.models.fitted.torch_graph import TorchGraph
+
+# PyTorch compiles some 200 kernels for each size of picture, and by default keeps only 1,024.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "30000")
 
 
 class TorchLayers(Layers):
-    """`Layers` with gradients. A weight that does not exist yet is drawn when first asked for."""
+    """`Layers` with gradients, on the weights of a `TorchGraph`."""
 
     xp = torch
 
@@ -25,18 +30,32 @@ class TorchLayers(Layers):
     ) -> None:
         self.weights = {name: torch.tensor(t, device=device) for name, t in tensors.items()}
         super().__init__(architecture, self.weights)
-        self.device = device
-        self.noise: torch.Generator | None = None  # set while training
+        self.graph, self.device = TorchGraph(self.weights, device), device
         self._neighbours = lru_cache(maxsize=1024)(self._find_neighbours)
 
+    def see(self, picture: Image.Image, tokens: Array | None, handedness: float = 1.0) -> Scene:
+        """As `sight.see`. `handedness` is -1 for a mirrored picture."""
+        with self.quickly():
+            share = None if tokens is None else backbone_share(self, self.constant(tokens)).float()
+            if self.architecture.sees == "pixels":
+                rgb = self.constant(standard_colours(np.asarray(picture)))
+                given = None if share is None else as_maps(share, shape_of(picture))
+                maps = image_network.maps(self.graph, self.architecture, rgb, given, handedness)
+        if self.architecture.sees == "papers":
+            return papers.encode(self, papers.extract(picture), share, handedness)
+        return image_network.encode(self, *maps)
+
+    def quickly(self) -> torch.autocast:
+        """A context for training in 16 bits, on a CPU that is faster so."""
+        capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # older versions do not say
+        is_faster = bool(capabilities.get("avx512_bf16")) and self.graph.noise is not None
+        return torch.autocast("cpu", enabled=is_faster)
+
     def weight(self, name: str, shape: tuple[int, ...], gain: float = 1.0) -> Tensor:
-        if name not in self.weights:
-            drawn = torch.randn(shape, generator=self.noise, device=self.device)
-            self.weights[name] = drawn * gain / shape[-1] ** 0.5
-        return self.weights[name]
+        return self.graph.weight(name, shape, gain)
 
     def constant(self, array: Array) -> Tensor:
-        return torch.from_numpy(array).to(self.device, non_blocking=True)
+        return self.graph.constant(array)
 
     def affine(self, x: Tensor, matrix: Tensor, bias: Tensor) -> Tensor:
         return torch.nn.functional.linear(x, matrix, bias)
@@ -48,91 +67,16 @@ class TorchLayers(Layers):
         return torch.layer_norm(x, x.shape[-1:])
 
     def log_softmax(self, x: Tensor) -> Tensor:
-        return x.log_softmax(-1)
+        return x.float().log_softmax(-1)
 
     def take(self, x: Tensor, rows: Tensor) -> Tensor:
         return x.index_select(0, rows.reshape(-1)).reshape(*rows.shape, *x.shape[1:])
 
     def dropout(self, x: Tensor, rate: float, *, channels: bool = False) -> Tensor:
-        if self.noise is None:
-            return x
-        kept = x.new_empty(x.shape[-1:] if channels else x.shape)
-        return x * kept.bernoulli_(1 - rate, generator=self.noise).div_(1 - rate)
+        return self.graph.dropout(x, rate, channels=channels)
 
     def neighbours(self, shape: Shape, dilation: int = 1) -> Tensor:
         return self._neighbours(shape, dilation)
 
     def _find_neighbours(self, shape: Shape, dilation: int) -> Tensor:
         return self.constant(super().neighbours(shape, dilation))
-
-
-class Inputs(NamedTuple):
-    """Everything about some recordings that needs no gradient."""
-
-    numbers: Tensor
-    recalls: Tensor
-    cells: Tensor  # of every fixation
-    next_cell: Tensor
-    next_spot: Tensor
-    cell_sites: Tensor
-    spot_sites: Tensor
-    log_ms: Tensor
-    timed: Tensor
-
-
-class Likelihoods(NamedTuple):
-    """Natural logs, per step. Positions are relative to a uniform density."""
-
-    next_position: Tensor
-    static_position: Tensor
-    log_duration: Tensor  # 0 where there is no duration
-
-
-def inputs_of(net: TorchLayers, recordings: Recordings) -> Inputs:
-    steps = recordings.steps
-    cells, spots = steps.locate(SPLIT)
-    next_cell = cells[steps.last + 1, None]
-    timed = recordings.duration_ms > 0
-    arrays = (
-        *steps.summary(),
-        cells,
-        next_cell,
-        spots[steps.last + 1, None],
-        readout.site_features(net, steps, np.arange(steps.shape[0] * steps.shape[1])[None]),
-        readout.site_features(net, steps, next_cell, SPLIT),
-        np.log(np.where(timed, recordings.duration_ms, 200), dtype=np.float32),
-        timed,
-    )
-    return Inputs(*map(net.constant, arrays))
-
-
-def as_tensors(net: TorchLayers, stored: Features) -> Features:
-    """An example's int8 features, as the network takes them."""
-    return Features(*(net.constant(x) / BYTE_STEPS for x in stored))
-
-
-def imitation_loss(net: TorchLayers, scene: Scene, teacher: TorchLayers, taught: Scene) -> Tensor:
-    """How far a scene is from a teacher's, in its static density and in its inner features."""
-    wanted = readout.static_log_probabilities(teacher, taught).exp()
-    cross_entropy = -(wanted * readout.static_log_probabilities(net, scene)).sum()
-    guess = net.dense("imitation", scene.trunk, taught.trunk.shape[1], 0.3)
-    error = (guess - taught.trunk).square().mean(dim=1)
-    return cross_entropy + error.mean() + error @ wanted.sum(dim=1)
-
-
-def likelihoods(net: TorchLayers, scene: Scene, given: Inputs, traits: Tensor) -> Likelihoods:
-    state = readout.arrive(net, scene, given.numbers, given.recalls, given.cells, traits)
-    leaving = readout.leave(net, state, given.numbers)
-    of_cells = readout.cell_log_probabilities(net, scene, given.cell_sites, state.likeness, leaving)
-    of_spots = readout.spot_log_probabilities(
-        net, scene, given.spot_sites, given.next_cell, of_cells, leaving
-    )
-    position = of_cells.gather(1, given.next_cell) + of_spots[:, 0].gather(1, given.next_spot)
-    static = readout.static_log_probabilities(net, scene).reshape(-1)
-    duration = readout.duration_log_density(net, readout.durations(net, state), given.log_ms)
-    uniform = -float(np.log(len(static)))
-    return Likelihoods(
-        position[:, 0] - uniform,
-        net.take(static, (given.next_cell * SPLIT**2 + given.next_spot)[:, 0]) - uniform,
-        duration * given.timed,
-    )

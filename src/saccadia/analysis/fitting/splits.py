@@ -6,7 +6,8 @@ from zlib import crc32
 import numpy as np
 
 from saccadia.analysis.centre_bias import CentreBias, scored_points
-from saccadia.analysis.fitting.examples import Example
+from saccadia.analysis.fitting.examples import Viewed
+from saccadia.arrays import Array
 from saccadia.data import Dataset
 from saccadia.errors import InputError
 from saccadia.models.fitted import Architecture
@@ -16,9 +17,9 @@ from saccadia.models.fitted import Architecture
 class Validation:
     """One data set's validation images."""
 
-    name: str
-    examples: list[Example]
-    centre_bias_bits: float  # what the training images' centre bias gains over a uniform density
+    dataset: Dataset  # its training part
+    examples: list[Viewed]
+    centre_bias_bits: Array  # per image, the training images' centre bias over a uniform density
 
     @classmethod
     def of(cls, training: Dataset, held: Dataset, architecture: Architecture) -> "Validation":
@@ -26,17 +27,15 @@ class Validation:
         bias.announce_if_thin()
         gains = []
         for image in held.images:
-            size, (x, y) = held.size(image), scored_points(held.scanpaths(image).values()).T
-            gains.append(bias.log2_density(x, y, size).mean() + np.log2(size[0] * size[1]))
-        examples = [Example(held, image, architecture) for image in held.images]
-        return cls(held.name, examples, float(np.mean(gains)))
+            size, paths = held.size(image), held.scanpaths(image).values()
+            logs = bias.without(image, paths, size).log2_density(*scored_points(paths).T, size)
+            gains.append(logs.mean() + np.log2(size[0] * size[1]))
+        examples = [Viewed(held, image, architecture) for image in held.images]
+        return cls(training, examples, np.array(gains))
 
 
-def training_and_validation(dataset: Dataset) -> tuple[Dataset, Dataset]:
-    """The set's own splits, or a tenth of its training images held out. `test` is never used.
-
-    Images on which nobody made a saccade teach nothing, and are left out.
-    """
+def training_part(dataset: Dataset) -> Dataset:
+    """The `train` split, or all of a set without splits, less the images with no saccade."""
     if dataset.splits and "train" not in dataset.splits:
         raise InputError(
             f"{dataset.name} has only the splits {', '.join(dataset.splits)}; "
@@ -45,6 +44,12 @@ def training_and_validation(dataset: Dataset) -> tuple[Dataset, Dataset]:
     training = _with_saccades(dataset.split("train") if dataset.splits else dataset)
     if not training:
         raise InputError(f"{dataset.name} has no scanpath of two or more fixations to train on")
+    return dataset.select(training)
+
+
+def training_and_validation(dataset: Dataset) -> tuple[Dataset, Dataset]:
+    """The set's own splits, or a tenth of its training images held out. `test` is never used."""
+    training = training_part(dataset).images
     for name in "validation", "valid", "val":
         if name in dataset.splits:
             return dataset.select(training), dataset.select(_with_saccades(dataset.split(name)))

@@ -1,148 +1,138 @@
-"""Gradient descent on the likelihood of recordings, one image per step."""
+"""Gradient descent on the likelihood of recordings, one picture per step."""
 
-import math
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
-from saccadia.analysis.fitting.examples import Example, Recordings
-from saccadia.analysis.fitting.network import (
-    Inputs,
-    TorchLayers,
-    as_tensors,
-    imitation_loss,
-    inputs_of,
-    likelihoods,
-)
+from saccadia.analysis.fitting.choices import Choices, bits_over_uniform, inputs_of, likelihoods
+from saccadia.analysis.fitting.displays import Display
+from saccadia.analysis.fitting.examples import Example, Viewed
+from saccadia.analysis.fitting.losses import imitation_loss, unsteadiness
+from saccadia.analysis.fitting.network import TorchLayers
+from saccadia.analysis.fitting.poses import Pose
+from saccadia.analysis.fitting.store import Store
 from saccadia.arrays import Array, Rng
+from saccadia.data import Dataset
 from saccadia.errors import InputError
-from saccadia.models.fitted import Weights
-from saccadia.models.fitted.features import Features
+from saccadia.models.fitted import Setup, Weights, mobilenet, readout
 from saccadia.models.fitted.layers import Tensor
 from saccadia.models.fitted.pytorch import torch
-from saccadia.models.fitted.scene import encode
+from saccadia.models.fitted.scene import Scene
 from saccadia.models.fitted.weights import TRAITS
 from saccadia.progress import track
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-FeatureSource = Callable[[Example], Features]
-
-SITES_PER_STEP = 400_000  # fixations × cells, which bounds memory
-_USUAL_FIXATIONS = 128  # per image; the loss is a sum divided by this
+_STEPS_PER_PICTURE = 48  # of its recorded choices, for the read-out
 _UNTIMED, _KNOWN, _TRAIT_NOISE = 0.35, 0.3, 0.1  # shares of paths, and a known viewer's jitter
-_STATIC_WEIGHT, _DURATION_WEIGHT, _IMITATION_WEIGHT = 0.5, 0.5, 2.0
+_ZOOMED, _PAIRED = 0.35, 0.12  # shares of steps on recorded images
+_NEXT_WEIGHT, _DURATION_WEIGHT = 0.8, 0.4  # beside the heatmap's likelihood
+_IMITATION_WEIGHT, _LOCAL_WEIGHT, _STEADINESS_WEIGHT = 0.6, 3.0, 7.0
+_PRETRAINED_RATE = 0.25  # of the learning rate
+_MOST_REPEATS = 2.5  # of a small set's images in an epoch
+_STEPS_FOR_SPREAD = 5_000  # fewer cannot estimate how people differ
 
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
     epochs: int
     learning_rate: float
+    variants: int = 1  # the fixed poses of an image, for a network with a backbone
     weight_decay: float = 0.1
     seed: int = 0
 
 
-class _Batch(NamedTuple):
-    features: Features
-    recordings: Recordings
-    inputs: Inputs
-    people: Tensor  # each step's row in the table of traits
-    known: Tensor  # (steps, 1): whether the network is told who is looking
+@dataclass(frozen=True)
+class Course:
+    """What a network learns from."""
+
+    images: Mapping[Dataset, Sequence[Viewed]]
+    setups: Mapping[Dataset, Setup]
+    teacher: Weights | None = None
+    displays: Sequence[Display] = ()
+    offered: Mapping[str, Array] = field(default_factory=dict)  # weights for a new network to take
+
+    def epoch(self, rng: Rng) -> list[Example]:
+        """Shuffled examples, in which each set has a share that grows as the root of its size."""
+        sizes = np.array([len(images) for images in self.images.values()])
+        counts = np.minimum(sizes**0.5 * sizes.sum() / (sizes**0.5).sum(), _MOST_REPEATS * sizes)
+        chosen: list[Example] = list(self.displays)
+        for images, count in zip(self.images.values(), counts, strict=True):
+            chosen += [images[i] for i in np.resize(rng.permutation(len(images)), round(count))]
+        return [chosen[i] for i in rng.permutation(len(chosen))]
 
 
 class Trainer:
-    """Fits a network, and a few traits per person. `examples` lists each image's variants."""
+    """Fits a network, and a few traits per person."""
 
     def __init__(
-        self,
-        start: Weights,
-        examples: Sequence[Sequence[Example]],
-        features: FeatureSource,
-        schedule: Schedule,
-        device: torch.device,
-        teacher: Weights | None = None,
+        self, start: Weights, course: Course, store: Store, schedule: Schedule, device: torch.device
     ) -> None:
-        self.examples, self.features, self.schedule = examples, features, schedule
-        self.epoch = 0
-        self._teacher = teacher and TorchLayers(teacher.architecture, teacher.tensors, device)
-        people = {
-            (id(example.dataset), subject): None
-            for example, *_ in examples
-            for subject in example.dataset.scanpaths(example.image)
-        }
-        self._row_of = {person: row for row, person in enumerate(people)}
+        self.course, self.store, self.schedule = course, store, schedule
+        self.epoch = self._steps_taken = 0
         self.net = net = TorchLayers(start.architecture, start.tensors, device)
-        _, sets = np.unique([dataset for dataset, _ in people], return_inverse=True)
-        members = np.eye(sets.max() + 1, dtype=np.float32)[sets]
-        self._members, self._averaging = map(net.constant, (members, (members / members.sum(0)).T))
-        self._spread = start.tensors.get("viewer_spread")
+        self._spread = {**course.offered, **start.tensors}.get("viewer_spread")
+        net.graph.offered = course.offered
         net.weights.pop("viewer_spread", None)
 
-        net.noise = torch.Generator(device).manual_seed(schedule.seed)
-        net.weight("people", (len(people), TRAITS), 0 if start.tensors else 0.3)
-        self._loss(self._batch(examples[0][0], np.random.default_rng(0)))  # draws new weights
+        timed = {
+            (dataset, subject): path.has_durations
+            for dataset, images in course.images.items()
+            for example in images
+            for subject, path in dataset.scanpaths(example.image).items()
+        }
+        self._row_of = {person: row for row, person in enumerate(timed)}
+        self._is_timed = np.array(list(timed.values())) | (not any(timed.values()))
+        members = np.array([[mine is one for one in course.images] for mine, _ in timed], "f4")
+        self._members, self._averaging = map(net.constant, (members, (members / members.sum(0)).T))
+
+        net.graph.noise = torch.Generator(device).manual_seed(schedule.seed)
+        net.weight("people", (len(timed), TRAITS), 0.3 if self._spread is None else 0)
+        first = next(iter(course.images.values()))[0]
+        self._loss(first, np.random.default_rng(0), zoomed=False)  # draws the missing weights
         self.average = TorchLayers(start.architecture, {}, device)
         self.average.weights |= {name: weight.clone() for name, weight in net.weights.items()}
-        decayed = [w.requires_grad_() for w in net.weights.values() if w.ndim > 1]
-        biases = [w.requires_grad_() for w in net.weights.values() if w.ndim == 1]
-        groups: list[dict[str, Any]] = [{"params": decayed}, {"params": biases, "weight_decay": 0}]
-        self._optimiser = torch.optim.AdamW(
-            groups, betas=(0.9, 0.99), weight_decay=schedule.weight_decay, fused=True
-        )
+        self._optimiser = torch.optim.AdamW(self._groups(), betas=(0.9, 0.99), fused=True)
 
     def run_epoch(self) -> None:
-        """One step on a variant of each image. It depends only on the seed and the state so far."""
-        schedule, count = self.schedule, len(self.examples)
+        """One step on each example. It depends only on the seed and the state so far."""
+        schedule, net = self.schedule, self.net
         rng = np.random.default_rng([schedule.seed, self.epoch])
-        self.net.noise = torch.Generator(self.net.device).manual_seed(int(rng.integers(2**62)))
-        plan = [
-            (self.examples[i][(self.epoch + i) % len(self.examples[i])], own)
-            for i, own in zip(rng.permutation(count), rng.spawn(count), strict=True)
-        ]
-        weights, averages = list(self.net.weights.values()), list(self.average.weights.values())
-        total = schedule.epochs * count
-        batches = _ahead(lambda step: self._batch(*step), plan)
+        net.graph.noise = torch.Generator(net.device).manual_seed(int(rng.integers(2**62)))
+        examples = self.course.epoch(rng)
+        weights, averages = list(net.weights.values()), list(self.average.weights.values())
+        total = schedule.epochs * len(examples)
         label = f"Epoch {self.epoch + 1} of {schedule.epochs}"
-        for step, batch in enumerate(track(batches, label, count), self.epoch * count + 1):
-            warmed, left = min(1, 30 * step / total), 1 - 0.95 * step / total
+        for step, example in enumerate(track(examples, label), self.epoch * len(examples) + 1):
+            warmed, left = min(1, 30 * step / total), 1 - 0.97 * step / total
             for group in self._optimiser.param_groups:
-                group["lr"] = schedule.learning_rate * warmed * left
+                group["lr"] = schedule.learning_rate * warmed * left * group["share"]
             self._optimiser.zero_grad()
-            self._loss(batch).backward()
-            torch.nn.utils.clip_grad_norm_(weights, 3.0)
+            zoomed = rng.random() < _ZOOMED and not net.architecture.backbone
+            self._loss(example, rng, zoomed=zoomed).backward()
+            torch.nn.utils.clip_grad_norm_(weights, 5.0, foreach=True)
             self._optimiser.step()
             with torch.no_grad():  # the result is a running average, over the last tenth or so
-                torch._foreach_lerp_(averages, weights, min(1, 8 / step))
+                torch._foreach_lerp_(averages, weights, min(1, 10 / step))
         self.epoch += 1
+        self._steps_taken = total * self.epoch // schedule.epochs
         if not all(weight.isfinite().all() for weight in averages):
             raise InputError("the fit diverged; use a smaller learning rate")
 
-    def validate(self, examples: Iterable[Example]) -> Iterator[float]:
-        """For each image, the mean log₂ density of its scored fixations, less a uniform one's."""
-        net = self.average
-        for example, features in _ahead(lambda e: (e, self.features(e)), examples):
-            recordings = example.recordings().as_recalled()
-            scored = np.flatnonzero(recordings.scored)
-            total = 0.0
-            scene = encode(net, as_tensors(net, features))
-            for chosen in np.array_split(scored, -(-len(scored) // most_steps(recordings))):
-                nobody = torch.zeros(len(chosen), TRAITS + 1, device=net.device)
-                given = inputs_of(net, recordings.select(chosen))
-                total += float(likelihoods(net, scene, given, nobody).next_position.sum())
-            yield total / len(scored) / math.log(2)
+    def validate(self, example: Viewed, setup: Setup) -> tuple[float, float]:
+        """An image's bits per scored fixation above a uniform density: next, and in the heatmap."""
+        net, pose = self.average, Pose(example.shape)
+        scene = self._see(net, example, pose, pose)._replace(setup=setup)
+        return bits_over_uniform(net, scene, example.choices(setup))
 
     def tensors(self) -> dict[str, Array]:
         """The fitted network. Of the people's traits, only their spread is kept."""
-        traits = self._traits(self.average).cpu().numpy()
+        traits = self._traits(self.average).cpu().numpy()[self._is_timed]
         tensors = {name: t.cpu().numpy().copy() for name, t in self.average.weights.items()}
         for only_for_training in "people", "imitation", "imitation.bias":
             tensors.pop(only_for_training, None)
         spread = self._spread
-        if spread is None:  # fine-tuning is too brief to estimate it anew
+        if spread is None or self._steps_taken >= _STEPS_FOR_SPREAD:
             covariance = traits.T @ traits / max(len(traits) - 1, 1)
             spread = np.linalg.cholesky(covariance + _TRAIT_NOISE**2 * np.eye(TRAITS))
         return tensors | {"viewer_spread": spread}
@@ -155,7 +145,7 @@ class Trainer:
             tensors |= {
                 f"{k}/{name}": t for k, t in (parts | self._optimiser.state[weight]).items()
             }
-        return {name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()}
+        return {name: t.detach().cpu().contiguous().numpy() for name, t in tensors.items()}
 
     def restore(self, state: Mapping[str, Array]) -> None:
         self.epoch = int(state["epoch"].item())
@@ -169,52 +159,80 @@ class Trainer:
             self.average.weights[name].copy_(saved.pop("average"))
             self._optimiser.state[weight] = saved
 
-    def _batch(self, example: Example, rng: Rng) -> _Batch:
-        recordings = example.recordings().without_some_durations(_UNTIMED, rng)
-        recordings = recordings.at_most(most_steps(recordings), rng)
-        rows = np.array([self._row_of[id(example.dataset), name] for name in recordings.subjects])
-        known = (rng.random((len(rows), 1)) < _KNOWN).astype(np.float32)
-        owner = recordings.owner[recordings.steps.last]
-        return _Batch(
-            as_tensors(self.net, self.features(example)),
-            recordings,
-            inputs_of(self.net, recordings),
-            *map(self.net.constant, (rows[owner], known[owner])),
-        )
+    def _groups(self) -> list[dict[str, Any]]:
+        weights, groups = self.net.weights, dict[tuple[float, float], list[Tensor]]()
+        for name, weight in weights.items():
+            if weights.get(name.removesuffix(".scale").removesuffix(".bias"), weight).shape[1:] == (
+                1,
+                5,
+                5,
+            ):
+                continue  # left as pretrained, since their gradient would take half of the time
+            if name.startswith(mobilenet.PREFIX):
+                kind = _PRETRAINED_RATE, 0.0
+            else:
+                kind = 1.0, self.schedule.weight_decay * (weight.ndim > 1)
+            groups.setdefault(kind, []).append(weight.requires_grad_())
+        return [{"params": v, "share": k[0], "weight_decay": k[1]} for k, v in groups.items()]
 
-    def _loss(self, batch: _Batch) -> Tensor:
+    def _see(self, net: TorchLayers, example: Example, pose: Pose, of_tokens: Pose) -> Scene:
+        tokens = self.store.tokens(example, of_tokens, net.architecture)
+        return net.see(pose.picture(self.store.source(example)), tokens, pose.handedness)
+
+    def _poses(self, example: Example, rng: Rng, zoomed: bool) -> list[tuple[Pose, Pose]]:
+        """One or two poses of the picture, each with the pose that a backbone saw."""
+        is_display = isinstance(example, Display)
+        if self.net.architecture.backbone:
+            variants = example.variants(self.schedule.variants)
+            if is_display:
+                return [(variants[i], variants[i]) for i in rng.permutation(2)]
+            # Out of step with the pixels, tokens cannot say where within a cell something lies.
+            fixed = variants[rng.integers(len(variants))]
+            return [(fixed.nudged(rng, 4), fixed)]
+        pose = Pose.drawn(example.shape, rng, zoomed=zoomed)
+        if isinstance(example, Display) and example.has_no_up:
+            pose = replace(pose, upside_down=rng.random() < 0.5)
+        poses = [pose, pose.nudged(rng, 4)] if is_display or rng.random() < _PAIRED else [pose]
+        return [(pose, pose) for pose in poses]
+
+    def _loss(self, example: Example, rng: Rng, *, zoomed: bool) -> Tensor:
+        net, noise = self.net, self.net.graph.noise
+        assert noise is not None
+        poses, scenes, state = self._poses(example, rng, zoomed), [], noise.get_state()
+        for pair in poses:
+            noise.set_state(state)  # the same dropout for both
+            scenes.append(self._see(net, example, *pair))
+        scene, pose, terms = scenes[0], poses[0][0], []
+        if len(scenes) == 2:
+            terms.append(_STEADINESS_WEIGHT * unsteadiness(net, scenes, [p for p, _ in poses]))
+        if self.course.teacher:
+            lesson = self.store.lesson(example, self.course.teacher)
+            local = _LOCAL_WEIGHT * isinstance(example, Display)
+            terms.append(_IMITATION_WEIGHT * imitation_loss(net, scene, pose, lesson, local))
+        if isinstance(example, Viewed):
+            setup = self.course.setups[example.dataset]
+            choices = example.choices(setup, pose)
+            static = readout.static_log_probabilities(net, scene).flatten()
+            terms.append(-net.take(static, net.constant(choices.landings)).mean())
+            if not zoomed:  # which would change the lengths of saccades
+                terms.append(self._choice_loss(example, scene._replace(setup=setup), choices, rng))
+        return sum(terms)
+
+    def _choice_loss(self, example: Viewed, scene: Scene, choices: Choices, rng: Rng) -> Tensor:
         net = self.net
-        traits = net.take(self._traits(net), batch.people)
-        noise = torch.randn(traits.shape, generator=net.noise, device=net.device)
-        traits = torch.cat([(traits + _TRAIT_NOISE * noise) * batch.known, batch.known], dim=1)
-        handedness = batch.recordings.steps.handedness
-        scene = encode(net, batch.features, handedness)
-        position, static, duration = likelihoods(net, scene, batch.inputs, traits)
-        total = position + _STATIC_WEIGHT * static + _DURATION_WEIGHT * duration
-        loss = -total.sum() / _USUAL_FIXATIONS
-        if self._teacher:
-            taught = encode(self._teacher, batch.features, handedness)
-            loss = loss + _IMITATION_WEIGHT * imitation_loss(net, scene, self._teacher, taught)
-        return loss
+        choices = choices.without_some_durations(_UNTIMED, rng)
+        choices = choices.at_most(min(_STEPS_PER_PICTURE, choices.most_steps), rng)
+        rows = np.array([self._row_of[example.dataset, name] for name in choices.subjects])
+        owner = choices.owner[choices.steps.last]
+        known = net.constant((rng.random((len(rows), 1)) < _KNOWN).astype(np.float32)[owner])
+        traits = net.take(self._traits(net), net.constant(rows[owner]))
+        jitter = torch.randn(traits.shape, generator=net.graph.noise, device=net.device)
+        traits = torch.cat([(traits + _TRAIT_NOISE * jitter) * known, known], dim=1)
+        with net.quickly():
+            position, duration = likelihoods(net, scene, inputs_of(net, choices), traits)
+        return -(_NEXT_WEIGHT * position + _DURATION_WEIGHT * duration).mean()
 
     def _traits(self, net: TorchLayers) -> Tensor:
         """Centred within each data set, so that traits cannot say which set an image is from."""
         table = 4 * net.weights["people"]
         return table - self._members @ (self._averaging @ table)
-
-
-def most_steps(recordings: Recordings) -> int:
-    """How many of an image's steps to work on at once."""
-    return int(np.clip(SITES_PER_STEP // math.prod(recordings.steps.shape), 1, 512))
-
-
-def _ahead(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`map`, with a thread working a few items ahead."""
-    with ThreadPoolExecutor(1) as pool:
-        pending: deque[Future[Result]] = deque()
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) > 2:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()

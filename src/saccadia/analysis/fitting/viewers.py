@@ -5,12 +5,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from saccadia.analysis.fitting.examples import Example
-from saccadia.analysis.fitting.network import TorchLayers, as_tensors, inputs_of, likelihoods
-from saccadia.analysis.fitting.training import FeatureSource, most_steps
+from saccadia.analysis.fitting.choices import inputs_of, likelihoods
+from saccadia.analysis.fitting.examples import Viewed
+from saccadia.analysis.fitting.network import TorchLayers
+from saccadia.analysis.fitting.store import Store
 from saccadia.models.fitted import Weights
+from saccadia.models.fitted.layers import Layers
 from saccadia.models.fitted.pytorch import torch
-from saccadia.models.fitted.scene import Scene, encode
+from saccadia.models.fitted.scene import Scene
+from saccadia.models.fitted.sight import as_recorded
 from saccadia.models.fitted.weights import TRAITS
 from saccadia.progress import track
 
@@ -19,9 +22,9 @@ _STEPS, _MOST_PASSES, _FIRST_RATE = 400, 25, 0.1
 
 def fit_viewers(
     weights: Weights,
-    examples: Sequence[Example],
+    examples: Sequence[Viewed],
     subjects: Sequence[str],
-    features: FeatureSource,
+    store: Store,
     device: torch.device,
     seed: int = 0,
 ) -> dict[str, tuple[float, ...]]:
@@ -36,16 +39,18 @@ def fit_viewers(
 
     @lru_cache(maxsize=128)
     def scene_of(index: int) -> Scene:
-        return encode(net, as_tensors(net, features(examples[index])))
+        example, plain = examples[index], Layers(weights.architecture, weights.tensors)
+        scene = as_recorded(plain, store.scene(example, weights), weights.setup, example.field_deg)
+        return Scene(*map(net.constant, scene))
 
     for step, index in enumerate(track(order, "Fitting traits")):
-        recordings = examples[index].recordings(subjects)
-        recordings = recordings.at_most(most_steps(recordings), rng)
-        rows = np.array([subjects.index(name) for name in recordings.subjects])
-        people = net.constant(rows[recordings.owner[recordings.steps.last]])
+        choices = examples[index].choices(weights.setup, subjects=subjects)
+        choices = choices.at_most(choices.most_steps, rng)
+        rows = np.array([subjects.index(name) for name in choices.subjects])
+        people = net.constant(rows[choices.owner[choices.steps.last]])
         traits = torch.nn.functional.pad(net.take(standard @ spread.T, people), (0, 1), value=1)
-        given = inputs_of(net, recordings)
-        position, _, duration = likelihoods(net, scene_of(index), given, traits)
+        given = inputs_of(net, choices)
+        position, duration = likelihoods(net, scene_of(index), given, traits)
         loss = standard.square().sum() / (2 * len(examples)) - (position + duration).sum()
         optimiser.param_groups[0]["lr"] = _FIRST_RATE * (1 - step / len(order)) ** 2
         optimiser.zero_grad()

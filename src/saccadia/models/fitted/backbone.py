@@ -1,92 +1,103 @@
-"""The pretrained vision transformer that `deep` sees through."""
+"""The large pretrained network that `deep` sees through: finding, loading and running it."""
 
-from functools import lru_cache
-from pathlib import Path
+import json
+import os
+from collections.abc import Callable
+from functools import lru_cache, partial
 from threading import Lock
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from safetensors import SafetensorError, safe_open
 
 from saccadia.arrays import Array
 from saccadia.errors import InputError
-from saccadia.images import Pixels, to_picture
-from saccadia.models.fitted.pytorch import NEEDS_EXTRA, check_device, torch
-
-try:
-    import transformers
-    from huggingface_hub import try_to_load_from_cache
-except ImportError:
-    raise InputError(f"the deep model needs transformers: {NEEDS_EXTRA}") from None
+from saccadia.models.fitted.hub import published_file
+from saccadia.models.fitted.onnx_graph import OnnxGraph
+from saccadia.models.fitted.operations import standard_colours
+from saccadia.models.fitted.runtime import Runner
+from saccadia.models.fitted.transformer import layer_outputs
+from saccadia.models.fitted.weights import Architecture
 
 WINDOW_CELLS = 64  # attention is quadratic, so a larger lattice is seen in windows of this side
-_IMAGENET_MEAN, _IMAGENET_SPREAD = np.array([(0.485, 0.456, 0.406), (0.229, 0.224, 0.225)], "f4")
-_loading = Lock()
+_locks: dict[int, Lock] = {}  # by process, since a fork could copy a lock while it is taken
+
+
+class Source(NamedTuple):
+    """Which tokens a network takes."""
+
+    name: str  # on the Hugging Face hub, or a folder
+    revision: str | None
+    layers: tuple[int, ...]
+    in_bytes: bool  # whether a CPU multiplies in 8 bits, which is faster and a little noisy
+
+    @classmethod
+    def of(cls, plan: Architecture) -> "Source":
+        layers, in_bytes = plan.backbone_layers, plan.backbone_in_bytes
+        return cls(str(plan.backbone), plan.backbone_revision, layers, in_bytes)
 
 
 class Backbone:
     """Some layers of a DINOv2 model, with one patch per lattice cell."""
 
-    def __init__(self, name: str, layers: tuple[int, ...], device: str) -> None:
-        self.device = check_device(device)
-        self.model = _pretrained(name).eval().to(self.device, torch.float32)
-        depth = len(self.model.encoder.layer)
-        if max(layers) > depth:
+    def __init__(self, source: Source, device: str) -> None:
+        self.source = source
+        config = json.loads(
+            published_file(source.name, source.revision, "config.json").read_bytes()
+        )
+        if config.get("model_type") != "dinov2" or config.get("use_swiglu_ffn"):
             raise InputError(
-                f"the backbone {name} has {depth} layers, but {max(layers)} are needed"
+                f"the backbone must be a small, base or large DINOv2 model; {source.name} is not"
             )
-        self.layers = layers
-        self.channels = len(layers) * self.model.config.hidden_size
+        if (needed := max(source.layers)) > (depth := config["num_hidden_layers"]):
+            raise InputError(
+                f"the backbone {source.name} has {depth} layers, but {needed} are needed"
+            )
+        self.patch_px: int = config["patch_size"]
+        self.channels: int = len(source.layers) * config["hidden_size"]
+        network = partial(layer_outputs, config=config, layers=source.layers)
+        path = published_file(source.name, source.revision, "model.safetensors")
+        try:
+            with safe_open(path, "numpy") as stored:
+                self._see = _runnable(network, stored, source.in_bytes, device)
+        except SafetensorError as error:
+            raise InputError(f"{path} is damaged; delete it and try again ({error})") from None
 
-    def tokens(self, pixels: Pixels, shape: tuple[int, int]) -> Array:
+    def tokens(self, picture: Array) -> Array:
         """(rows, columns, channels): each layer's output, normalised, side by side."""
-        patch = self.model.config.patch_size
-        rgb = np.array(to_picture(pixels, (patch * shape[1], patch * shape[0])))
-        rgb = (rgb / np.float32(255) - _IMAGENET_MEAN) / _IMAGENET_SPREAD
-        tokens = np.empty((*shape, self.channels), np.float32)
-        for top, bottom in _windows(shape[0]):
-            for left, right in _windows(shape[1]):
-                window = rgb[top * patch : bottom * patch, left * patch : right * patch]
-                seen = self._see(torch.from_numpy(window).to(self.device))
+        patch = self.patch_px
+        rgb = standard_colours(picture)
+        rows, columns = picture.shape[0] // patch, picture.shape[1] // patch
+        tokens = np.empty((rows, columns, self.channels), np.float32)
+        for top, bottom in _windows(rows):
+            for left, right in _windows(columns):
+                window = rgb[..., top * patch : bottom * patch, left * patch : right * patch]
+                seen = self._see(np.ascontiguousarray(window))[0, 1:]
                 tokens[top:bottom, left:right] = seen.reshape(bottom - top, right - left, -1)
         return tokens
 
-    def _see(self, rgb: torch.Tensor) -> Array:
-        kept = []
-        with torch.inference_mode():
-            hidden = self.model.embeddings(rgb.permute(2, 0, 1)[None])
-            for number, layer in enumerate(self.model.encoder.layer[: max(self.layers)], 1):
-                hidden = layer(hidden)
-                if number in self.layers:  # the first token stands for the whole image
-                    kept.append(torch.layer_norm(hidden[0, 1:], hidden.shape[-1:]))
-            return torch.cat(kept, dim=-1).cpu().numpy()
 
-
-def load_backbone(name: str, layers: tuple[int, ...], device: str) -> Backbone:
-    """A backbone from the Hugging Face hub or a folder, loaded once per process."""
-    with _loading:
-        return _cached_backbone(name, layers, device)
+def load_backbone(source: Source, device: str = "cpu") -> Backbone:
+    """A backbone, loaded once per process. One from the hub is downloaded on its first use."""
+    with _locks.setdefault(os.getpid(), Lock()):
+        return _cached_backbone(source, device)
 
 
 _cached_backbone = lru_cache(maxsize=2)(Backbone)
 
 
-def _pretrained(name: str) -> Any:
-    transformers.utils.logging.disable_progress_bar()
-    try:
-        is_here = Path(name).is_dir() or try_to_load_from_cache(name, "model.safetensors")
-        model = transformers.AutoModel.from_pretrained(
-            name, use_safetensors=True, local_files_only=bool(is_here)
-        )
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"cannot load the backbone {name} ({str(error).splitlines()[0][:120]})\n"
-            "Connect to huggingface.co once, or set the parameter backbone to a folder holding it."
-        ) from None
-    if model.config.model_type != "dinov2":
-        raise InputError(
-            f"the backbone must be a DINOv2 model; {name} is {model.config.model_type}"
-        )
-    return model
+def _runnable(
+    network: Callable[..., object], stored: safe_open, in_bytes: bool, device: str
+) -> Callable[[Array], Array]:
+    if device != "cpu":
+        from saccadia.models.fitted.torch_graph import run_in_pytorch
+
+        names = stored.keys()
+        return run_in_pytorch(network, {name: stored.get_tensor(name) for name in names}, device)
+    graph = OnnxGraph({}, in_bytes=in_bytes)
+    rgb = graph.input("rgb", [1, 3, "height", "width"])
+    runner = Runner(graph, [network(graph, rgb, stored.get_tensor)])
+    return lambda rgb: runner({"rgb": rgb})[0]
 
 
 def _windows(cells: int) -> list[tuple[int, int]]:

@@ -7,18 +7,12 @@ import numpy as np
 
 from saccadia.arrays import Array, Point
 from saccadia.compiled import exact_kernel, inline, kernel
+from saccadia.models.fitted.history_features import SITE, SITE_FEATURES, STEP, STEP_FEATURES
 from saccadia.models.fitted.layers import Shape
 
 SPAN = 24  # the most fixations that a step looks back on
 HALF_RESOLUTION_DEG = 2.3
 FORGETTING = 0.7
-
-# Features of a site: relative to the current fixation, then relative to the earlier ones.
-OF_FOVEATION, OF_MEMORY = slice(0, 14), slice(14, 26)
-SITE_FEATURES = 26
-# Features of a step: of the current fixation, then of the earlier ones, then of its duration.
-OF_PRESENT, OF_PAST, OF_DURATION = slice(0, 9), slice(9, 27), slice(27, 31)
-STEP_FEATURES = 31
 RECALLS = 4  # weightings of the fixations: current, previous, recent, all earlier
 
 
@@ -122,28 +116,39 @@ def _describe(
         for s in range(sites):  # direction and distance
             dx, dy = x[s] - here_x, y[s] - here_y
             distance = np.sqrt(dx * dx + dy * dy + f32(0.01))
-            f[0, s], f[1, s], f[2, s] = dx / distance, dy / distance, distance * f32(0.1)
+            f[SITE.rightward, s] = dx / distance
+            f[SITE.downward, s] = dy / distance
+            f[SITE.distance, s] = distance * f32(0.1)
         for s in range(sites):  # the axes, and the reading direction
-            level = f[0, s] * f[0, s] - f[1, s] * f[1, s]
-            f[3, s], f[4, s], f[5, s] = level, level * level * level * level, f[0, s] * f32(hand)
+            level = (
+                f[SITE.rightward, s] * f[SITE.rightward, s]
+                - f[SITE.downward, s] * f[SITE.downward, s]
+            )
+            f[SITE.level, s] = level
+            f[SITE.on_axis, s] = level * level * level * level
+            f[SITE.along_reading, s] = f[SITE.rightward, s] * f32(hand)
         for s in range(sites):  # acuity, and narrower and wider nearness
-            squared = f32(100) * f[2, s] * f[2, s]
-            f[6, s] = f32(3) * _acuity(squared)
-            f[7, s], f[8, s] = f32(3) * _near(squared, 0.4), f32(3) * _near(squared, 1.0)
+            squared = f32(100) * f[SITE.distance, s] * f[SITE.distance, s]
+            f[SITE.acuity, s] = f32(3) * _acuity(squared)
+            f[SITE.touching, s] = f32(3) * _near(squared, 0.4)
+            f[SITE.adjacent, s] = f32(3) * _near(squared, 1.0)
         for s in range(sites):
-            squared = f32(100) * f[2, s] * f[2, s]
-            f[9, s], f[10, s] = f32(2) * _near(squared, 2.5), f32(2) * _near(squared, 7.0)
+            squared = f32(100) * f[SITE.distance, s] * f[SITE.distance, s]
+            f[SITE.near, s] = f32(2) * _near(squared, 2.5)
+            f[SITE.within_reach, s] = f32(2) * _near(squared, 7.0)
         for s in range(sites):  # lines through the gaze
             dx, dy = x[s] - here_x, y[s] - here_y
-            f[11, s], f[12, s] = f32(2) * _near(dy * dy, 0.5), f32(2) * _near(dx * dx, 0.6)
-            f[13, s] = f32(2) * _near(dy * dy, 2.0)
+            f[SITE.same_line, s] = f32(2) * _near(dy * dy, 0.5)
+            f[SITE.same_column, s] = f32(2) * _near(dx * dx, 0.6)
+            f[SITE.same_band, s] = f32(2) * _near(dy * dy, 2.0)
         for s in range(sites):  # the turn from the last saccade, and a repeat of it
-            forward = f[0, s] * heading_x + f[1, s] * heading_y
+            forward = f[SITE.rightward, s] * heading_x + f[SITE.downward, s] * heading_y
             dx, dy = x[s] - here_x - came_x, y[s] - here_y - came_y
-            f[14, s], f[15, s] = forward, forward * forward * forward * forward
-            f[16, s] = f32(2) * _near(dx * dx + dy * dy, 2.0)
+            f[SITE.forward, s] = forward
+            f[SITE.in_line, s] = forward * forward * forward * forward
+            f[SITE.repeat, s] = f32(2) * _near(dx * dx + dy * dy, 2.0)
 
-        for row in range(17, SITE_FEATURES):
+        for row in range(SITE.remembered, SITE_FEATURES):
             for s in range(sites):
                 f[row, s] = 0
         for past in range(max(first[step], now - SPAN + 1), now):
@@ -151,20 +156,24 @@ def _describe(
             kept = f32(FORGETTING ** (now - 1 - past))
             for s in range(sites):  # Wang's Eq. 1 on acuity, with and without forgetting
                 acuity = f32(3) * _acuity((x[s] - there_x) ** 2 + (y[s] - there_y) ** 2)
-                f[17, s], f[18, s] = max(f[17, s], kept * acuity), max(f[18, s], acuity)
+                f[SITE.remembered, s] = max(f[SITE.remembered, s], kept * acuity)
+                f[SITE.ever_seen, s] = max(f[SITE.ever_seen, s], acuity)
             for s in range(sites):  # how often, and how exactly, a site was visited
                 squared = (x[s] - there_x) ** 2 + (y[s] - there_y) ** 2
-                f[19, s] += _near(squared, 1.5) ** 2
-                f[20, s] = max(f[20, s], f32(3) * _near(squared, 0.5))
+                f[SITE.visits, s] += _near(squared, 1.5) ** 2
+                f[SITE.revisit, s] = max(f[SITE.revisit, s], f32(3) * _near(squared, 0.5))
             if now - past <= 2:  # the two fixations before this one
-                row = 19 + 2 * (now - past)
+                at = SITE.at_previous if now - past == 1 else SITE.at_second_previous
+                near = at + SITE.near_previous - SITE.at_previous
                 for s in range(sites):
                     squared = (x[s] - there_x) ** 2 + (y[s] - there_y) ** 2
-                    f[row, s] = f32(3) * _near(squared, 0.8)
-                    f[row + 1, s] = f32(2) * _near(squared, 3.0)
+                    f[at, s] = f32(3) * _near(squared, 0.8)
+                    f[near, s] = f32(2) * _near(squared, 3.0)
             if past == first[step]:  # the start, which people do not choose
                 for s in range(sites):
-                    f[25, s] = f32(2) * _near((x[s] - there_x) ** 2 + (y[s] - there_y) ** 2, 1.5)
+                    f[SITE.near_start, s] = f32(2) * _near(
+                        (x[s] - there_x) ** 2 + (y[s] - there_y) ** 2, 1.5
+                    )
 
 
 @exact_kernel
@@ -183,8 +192,15 @@ def _summarise(
         oldest = max(first[step], now - SPAN + 1)
         number = now - oldest
         x, y = 2 * fixations[now, 0] / width - 1, 2 * fixations[now, 1] / height - 1
-        f[0], f[1], f[2], f[3], f[4] = x, y, x * hand, x * x + y * y, hand
-        f[5], f[6], f[7], f[8] = math.log1p(number) - 1.5, number == 0, number == 1, number == 2
+        f[STEP.x] = x
+        f[STEP.y] = y
+        f[STEP.x_along_reading] = x * hand
+        f[STEP.off_centre] = x * x + y * y
+        f[STEP.handedness] = hand
+        f[STEP.log_number] = math.log1p(number) - 1.5
+        f[STEP.is_start] = number == 0
+        f[STEP.is_first] = number == 1
+        f[STEP.is_second] = number == 2
         recalls[step, 0, now] = 1
 
         timed = 0
@@ -197,28 +213,36 @@ def _summarise(
             dy = fixations[past + 1, 1] - fixations[past, 1]
             length = math.sqrt(dx * dx + dy * dy) + 0.1
             if age < 2:  # the last two saccades
-                at = 9 + 5 * age
-                f[at], f[at + 1], f[at + 2] = math.log(length / 4), dx / length, dy / length
-                f[at + 3], f[at + 4] = hand * dx / length, 2 / (1 + length * length)
+                at = age * (STEP.earlier_log_length - STEP.last_log_length)
+                f[at + STEP.last_log_length] = math.log(length / 4)
+                f[at + STEP.last_rightward] = dx / length
+                f[at + STEP.last_downward] = dy / length
+                f[at + STEP.last_along_reading] = hand * dx / length
+                f[at + STEP.last_is_short] = 2 / (1 + length * length)
             # The viewer's habits so far, shrunk towards the usual while there is little to go on.
-            f[19] += 2 * math.log(length / 4) / (number + 2)
-            f[20] += 4 / (1 + length**4) / (number + 2)
-            f[21] += 2 * (abs(dx) - abs(dy)) / length / (number + 2)
+            f[STEP.usual_log_length] += 2 * math.log(length / 4) / (number + 2)
+            f[STEP.short_share] += 4 / (1 + length**4) / (number + 2)
+            f[STEP.level_share] += 2 * (abs(dx) - abs(dy)) / length / (number + 2)
             gap = math.hypot(
                 fixations[now, 0] - fixations[past, 0], fixations[now, 1] - fixations[past, 1]
             )
-            f[22] += 1 / (1 + (gap / 1.5) ** 4) / math.sqrt(number)
+            f[STEP.visits_here] += 1 / (1 + (gap / 1.5) ** 4) / math.sqrt(number)
             # The start's duration is never used: many recordings lack it.
             if past > first[step] and not math.isnan(fixations[past, 2]):
                 timed += 1
-                f[23] += _log_duration(fixations[past, 2])
+                f[STEP.usual_log_duration] += _log_duration(fixations[past, 2])
                 if age == 0:
-                    f[24], f[25] = _log_duration(fixations[past, 2]), 1
-        f[23], f[26] = 2 * f[23] / (timed + 2), timed / (timed + 2)
+                    f[STEP.previous_log_duration] = _log_duration(fixations[past, 2])
+                    f[STEP.previous_is_timed] = 1
+        f[STEP.usual_log_duration] = 2 * f[STEP.usual_log_duration] / (timed + 2)
+        f[STEP.timed_share] = timed / (timed + 2)
 
         if now > first[step] and not math.isnan(fixations[now, 2]):
             held = _log_duration(fixations[now, 2])
-            f[27], f[28], f[29], f[30] = 1, held, max(-held - 0.7, 0), max(held - 0.7, 0)
+            f[STEP.is_timed] = 1
+            f[STEP.log_duration] = held
+            f[STEP.brevity] = max(-held - 0.7, 0)
+            f[STEP.lingering] = max(held - 0.7, 0)
 
 
 @exact_kernel

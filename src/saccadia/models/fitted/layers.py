@@ -44,7 +44,7 @@ class Layers:
 
     def relu(self, x: Tensor) -> Tensor:
         """Overwrites `x`."""
-        return np.maximum(x, 0, out=x)
+        return np.maximum(x, np.zeros(x.shape[-1], x.dtype), out=x)  # a lone 0 is not vectorised
 
     def normalise(self, x: Tensor) -> Tensor:
         """Each row to mean 0 and variance 1."""
@@ -56,6 +56,10 @@ class Layers:
         x = x - x.max(axis=-1, keepdims=True)
         x -= np.log(np.exp(x).sum(axis=-1, keepdims=True))
         return x
+
+    def log_sum_exp(self, x: Tensor) -> Tensor:
+        """Over the last axis, which goes."""
+        return (x - self.log_softmax(x))[..., 0]
 
     def take(self, x: Tensor, rows: Tensor) -> Tensor:
         """`x[rows]`."""

@@ -1,21 +1,25 @@
 """The fitted models on the contract."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
+from PIL import Image
 
-from saccadia.blas import one_blas_thread
 from saccadia.errors import InputError, check_number
-from saccadia.images import Pixels, size_of
+from saccadia.images import Pixels, size_of, to_picture
 from saccadia.models.contract import Model
-from saccadia.models.fitted.features import extract
 from saccadia.models.fitted.layers import Layers
-from saccadia.models.fitted.scene import encode
+from saccadia.models.fitted.scene import CELL_PX, Scene
+from saccadia.models.fitted.setup import Setup
+from saccadia.models.fitted.sight import as_recorded, see
 from saccadia.models.fitted.viewing import FittedViewing
 from saccadia.models.fitted.weights import TRAITS, Architecture, Weights, read_weights
+
+if TYPE_CHECKING:
+    from saccadia.models.fitted.backbone import Backbone
 
 SHIPPED = Path(__file__).parents[1] / "weights"
 
@@ -30,7 +34,8 @@ class Fitted(Model):
     def __post_init__(self) -> None:
         if self.weights is not None:
             object.__setattr__(self, "weights", str(Path(str(self.weights)).absolute()))
-        if (kind := self.stored.architecture.kind) != self.name:
+        kind = self.stored.architecture.kind
+        if kind != self.name and (kind, self.name) != ("classic", "lite"):  # lite's first network
             raise InputError(f"{self.weights} holds a {kind} model, not a {self.name} one")
         viewer = self.stored.viewer if self.viewer is None else self.viewer
         if viewer is not None:
@@ -54,24 +59,46 @@ class Fitted(Model):
         return self.architecture.has_durations
 
     def prepare(self, pixels: Pixels, ppd: float) -> FittedViewing:
-        net = Layers(self.architecture, self.stored.tensors)
-        lattice = net.architecture.lattice(size_of(pixels), ppd)
-        features = extract(pixels, lattice, net.architecture, getattr(self, "device", "cpu"))
-        with one_blas_thread():
-            scene = encode(net, features)
-        return FittedViewing(lattice.size, ppd, net, scene, self.viewer)
+        stored, size = self.stored, size_of(pixels)
+        net, field_deg = Layers(stored.architecture, stored.tensors), (size[0] / ppd, size[1] / ppd)
+        scene = as_recorded(net, self.scene(pixels, ppd, stored.setup), stored.setup, field_deg)
+        return FittedViewing(size, ppd, net, scene, self.viewer)
+
+    def scene(self, pixels: Pixels, ppd: float, setup: Setup) -> Scene:
+        """What the network makes of an image that is displaced as `setup` has it."""
+        size = size_of(pixels)
+        rows, columns = self.architecture.lattice(size, ppd).shape
+
+        def picture(cell_px: int) -> Image.Image:
+            resized = to_picture(pixels, (cell_px * columns, cell_px * rows))
+            return setup.displaced_picture(resized, (size[0] / ppd, size[1] / ppd))
+
+        backbone = self.loaded_backbone
+        tokens = backbone and backbone.tokens(np.asarray(picture(backbone.patch_px)))
+        return see(self.stored, picture(CELL_PX), tokens)
+
+    @property
+    def loaded_backbone(self) -> "Backbone | None":
+        return None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Lite(Fitted):
-    """Sees through the papers' features. Needs neither PyTorch nor a download."""
+    """Sees through a small pretrained network. Needs no download."""
 
     name: ClassVar[str] = "lite"
 
 
 @dataclass(frozen=True, kw_only=True)
+class Classic(Fitted):
+    """Sees through the two papers' features, and nothing pretrained."""
+
+    name: ClassVar[str] = "classic"
+
+
+@dataclass(frozen=True, kw_only=True)
 class Deep(Fitted):
-    """Sees through a pretrained backbone as well."""
+    """Sees through a large pretrained backbone as well, which is downloaded once."""
 
     name: ClassVar[str] = "deep"
 
@@ -79,21 +106,23 @@ class Deep(Fitted):
     device: str = "cpu"  # where the backbone runs, such as "cuda"
 
     def __post_init__(self) -> None:
-        from saccadia.models.fitted.backbone import load_backbone
-
         super().__post_init__()
-        plan = self.architecture
-        backbone = load_backbone(str(plan.backbone), plan.backbone_layers, self.device)
-        if backbone.channels != self.stored.tensors["tokens"].shape[1]:
+        if self.loaded_backbone.channels != self.stored.tensors["tokens"].shape[1]:
             raise InputError(
                 f"these weights were fitted on {self.stored.architecture.backbone}, and "
-                f"{plan.backbone} has another width; use `saccadia fit --from-scratch`"
+                f"{self.backbone} has another width; use `saccadia fit --from-scratch`"
             )
 
     @property
     def architecture(self) -> Architecture:
         plan = self.stored.architecture
-        return replace(plan, backbone=str(self.backbone or plan.backbone))
+        return plan.changed(backbone=str(self.backbone or plan.backbone))
+
+    @property
+    def loaded_backbone(self) -> "Backbone":
+        from saccadia.models.fitted.backbone import Source, load_backbone
+
+        return load_backbone(Source.of(self.architecture), self.device)
 
 
 @lru_cache(maxsize=4)

@@ -1,4 +1,4 @@
-"""PyTorch, which only `deep` and fitting need."""
+"""PyTorch, which only fitting and a GPU need."""
 
 import os
 
@@ -9,7 +9,7 @@ NEEDS_EXTRA = 'install Saccadia with its `deep` extra, as in `pip install ".[dee
 try:
     import torch
 except ImportError:
-    raise InputError(f"the deep model and fitting need PyTorch: {NEEDS_EXTRA}") from None
+    raise InputError(f"fitting, and a device other than cpu, need PyTorch: {NEEDS_EXTRA}") from None
 
 __all__ = ["NEEDS_EXTRA", "check_device", "torch"]
 

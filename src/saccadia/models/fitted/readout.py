@@ -5,15 +5,18 @@ exact density on the spots, yet sampling and fitting look inside only one cell p
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from saccadia.arrays import Array
-from saccadia.models.fitted import history
+from saccadia.models.fitted import history_features as named
 from saccadia.models.fitted.history import Steps
+from saccadia.models.fitted.history_features import SITE
 from saccadia.models.fitted.layers import Layers, Tensor
 from saccadia.models.fitted.scene import SPLIT, Scene
+from saccadia.models.fitted.setup import BETWEEN_CELLS, WITHIN_CELLS
 
 COMPONENTS = 3  # log-normals in the mixture of durations
 _SPOT_HIDDEN = 32
@@ -48,7 +51,7 @@ def arrive(
     taken_in = (recalls @ net.take(scene.content, cells)).reshape(count, -1)
     alike = net.relu(net.take(scene.embedding, cells) @ scene.embedding.T)
     likeness = (recalls @ (3 * alike * alike)).reshape(count, -1, alike.shape[-1])
-    numbers = numbers[:, : (history.OF_PRESENT if forgetful else history.OF_PAST).stop]
+    numbers = numbers[:, : (named.OF_PRESENT if forgetful else named.OF_PAST).stop]
     inputs = xp.concat([numbers, traits, 0.5 * net.dropout(taken_in, 0.2)], axis=-1)
     x = net.dense("arrival", inputs, plan.state_width)
     x = net.relu(x + net.dense("arrival.gist", scene.gist, plan.state_width, 0.3))
@@ -66,12 +69,12 @@ def duration_log_density(net: Layers, mixture: Durations, log_ms: Tensor) -> Ten
     """(steps,): the log density of each step's ln(duration in ms)."""
     surprise = (log_ms[:, None] - mixture.mean) * net.xp.exp(-mixture.log_spread)
     terms = mixture.log_share - mixture.log_spread - 0.5 * (surprise**2 + math.log(2 * math.pi))
-    return (terms - net.log_softmax(terms))[:, 0]  # the log of the terms' sum
+    return net.log_sum_exp(terms)
 
 
 def leave(net: Layers, state: State, numbers: Tensor) -> Tensor:
     """The state on leaving, which also knows how long the fixation lasted."""
-    inputs = net.xp.concat([state.on_arrival, numbers[:, history.OF_DURATION]], axis=-1)
+    inputs = net.xp.concat([state.on_arrival, numbers[:, named.OF_DURATION]], axis=-1)
     return net.relu(net.dense("leaving", inputs, net.architecture.state_width))
 
 
@@ -86,7 +89,8 @@ def cell_log_probabilities(
     hidden = net.weight("cell.second", (second, first), 1.4) @ net.relu(hidden)
     logits = _mix(net, "cell.hidden", leaving, net.relu(hidden))
     logits = logits + _mix(net, "cell.inputs", leaving, inputs)
-    return net.log_softmax(logits + _mix(net, "cell.maps", leaving, scene.maps) + scene.maps[0])
+    logits = net.log_softmax(logits + _mix(net, "cell.maps", leaving, scene.maps) + scene.maps[0])
+    return _tilted(net, logits, scene.setup.between_cells, cell_terms(scene, sites, logits))
 
 
 def spot_log_probabilities(
@@ -99,7 +103,19 @@ def spot_log_probabilities(
     inputs = _with_ones(net, [sites, maps, slopes.reshape(count, 1, -1)])
     hidden = net.relu(_layer(net, "spot.first", leaving, inputs, _SPOT_HIDDEN))
     logits = _mix(net, "spot.hidden", leaving, hidden) + _mix(net, "spot.inputs", leaving, inputs)
-    return net.log_softmax((logits + maps[:, 0]).reshape(slopes.shape) + slopes)
+    logits = net.log_softmax((logits + maps[:, 0]).reshape(slopes.shape) + slopes)
+    return _tilted(net, logits, scene.setup.within_cells, spot_terms(sites, logits))
+
+
+def cell_terms(scene: Scene, sites: Tensor, of_cells: Tensor) -> list[Tensor]:
+    """What a set-up's `between_cells` weighs, in the order of `setup.BETWEEN_CELLS`."""
+    return [of_cells, scene.maps[:1], *(sites[:, getattr(SITE, n)] for n in BETWEEN_CELLS[2:])]
+
+
+def spot_terms(sites: Tensor, of_spots: Tensor) -> list[Tensor]:
+    """What a set-up's `within_cells` weighs, in the order of `setup.WITHIN_CELLS`."""
+    features = (sites[:, getattr(SITE, name)] for name in WITHIN_CELLS[1:])
+    return [of_spots, *(feature.reshape(of_spots.shape) for feature in features)]
 
 
 def static_log_probabilities(net: Layers, scene: Scene) -> Tensor:
@@ -113,10 +129,16 @@ def static_log_probabilities(net: Layers, scene: Scene) -> Tensor:
 def site_features(net: Layers, steps: Steps, cells: Array, split: int = 1) -> Array:
     """`Steps.site_features`, less the parts that the architecture does without."""
     features = steps.site_features(cells, split)
-    for part, rows in ("foveation", history.OF_FOVEATION), ("memory", history.OF_MEMORY):
+    for part, rows in ("foveation", named.OF_FOVEATION), ("memory", named.OF_MEMORY):
         if part in net.architecture.without:
             features[:, rows] = 0
     return features
+
+
+def _tilted(net: Layers, logits: Tensor, weights: Sequence[float], terms: list[Tensor]) -> Tensor:
+    if not any(weights):
+        return logits
+    return net.log_softmax(sum((w * term for w, term in zip(weights, terms, strict=True)), logits))
 
 
 def _with_ones(net: Layers, parts: list[Tensor]) -> Tensor:
@@ -139,6 +161,7 @@ def _mix(net: Layers, name: str, state: Tensor, channels: Tensor) -> Tensor:
 
 def _slopes(net: Layers, scene: Scene, of_cells: Tensor, cells: Tensor) -> Tensor:
     """(steps, chosen, spots): the cells' log probabilities, interpolated within the chosen ones."""
+    of_cells = of_cells - scene.resolved
     offsets = net.constant(np.arange(len(of_cells))[:, None, None] * of_cells.shape[1])
     around = net.take(of_cells.reshape(-1), net.take(net.neighbours(scene.shape), cells) + offsets)
     return around @ net.constant(_INTERPOLATION)

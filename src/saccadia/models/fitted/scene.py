@@ -1,15 +1,15 @@
-"""The per-image half of the network: from features to what every fixation draws on."""
+"""What every fixation draws on: the work that is done once per image."""
 
+import math
 from typing import NamedTuple
 
-import numpy as np
-
-from saccadia.arrays import Array
-from saccadia.models.fitted.features import Features
 from saccadia.models.fitted.layers import Layers, Shape, Tensor
+from saccadia.models.fitted.setup import Setup
 
+CELL_PX = 16  # a cell's side in the picture that a network sees
 SPLIT = 4  # a cell is SPLIT × SPLIT spots
-_MAPS, _SPOT_MAPS, _EMBEDDING, _CONTENT = 12, 6, 24, 32
+MAPS, SPOT_MAPS = 12, 6
+_EMBEDDING, _CONTENT = 24, 32
 
 
 class Scene(NamedTuple):
@@ -21,61 +21,51 @@ class Scene(NamedTuple):
     embedding: Tensor  # (cells, channels), of unit length: close for things that are alike
     content: Tensor  # (cells, channels): what a fixation there takes in
     gist: Tensor  # (channels,): the image as a whole
+    resolved: Tensor = 0.0  # (cells,): the part of the static priority that `spot_maps` details
+    setup: Setup = Setup()
 
 
-def encode(net: Layers, features: Features, handedness: float = 1.0) -> Scene:
-    """`handedness` is -1 for a mirrored training image, so that left and right stay distinct."""
-    xp, plan = net.xp, net.architecture
-    shape = rows, columns = features.coarse.shape[:2]
-    detail, coarse, tokens = (x.reshape(x.shape[0] * x.shape[1], x.shape[2]) for x in features)
-    detail = detail[:, :-1] if "contrast" in plan.without else detail
-    coarse = coarse[:, :-2] if "entropy_rate" in plan.without else coarse
-
-    detail = net.dense("detail", detail, plan.detail_width)
-    for block in range(plan.detail_blocks):
-        detail = detail + _block(net, f"detail.{block}", detail, (2 * rows, 2 * columns), 1)
-    detail = net.normalise(detail).reshape(rows, 2, columns, -1).swapaxes(1, 2)
-    detail = detail.reshape(rows * columns, -1)
-
-    inputs = xp.concat([detail, coarse, net.constant(_places(shape, handedness))], axis=-1)
-    x = net.dense("cells", inputs, plan.width)
-    if plan.backbone:
-        x = x + net.dense("tokens", net.dropout(tokens, 0.3, channels=True), plan.width)
-    for block, dilation in enumerate(plan.dilations):
-        x = x + _block(net, f"cells.{block}", x, shape, dilation)
-        if block == len(plan.dilations) // 2:
-            x = x + net.dense("whole", _pool(net, "whole.pool", net.normalise(x)), plan.width, 0.1)
-    x = net.dropout(net.normalise(x), 0.1, channels=True)
-
-    embedding = net.normalise(net.dense("embedding", x, _EMBEDDING)) / _EMBEDDING**0.5
-    spots = net.dense("spots", xp.concat([x, detail], axis=-1), _SPOT_MAPS * SPLIT**2, 0.1)
+def scene_from(net: Layers, shape: Shape, trunk: Tensor, spot_maps: Tensor) -> Scene:
+    """The scene of a network's (cells, width) output and its maps within each cell."""
+    plan = net.architecture
     return Scene(
         shape,
-        trunk=x,
-        context=net.weight("context", (plan.hidden[0], plan.width), 0.5) @ x.T,
-        maps=net.weight("maps", (_MAPS, plan.width), 0.5) @ x.T,
-        spot_maps=spots.reshape(-1, _SPOT_MAPS, SPLIT**2),
-        embedding=embedding,
-        content=net.dense("content", x, _CONTENT),
-        gist=net.dense("gist", _pool(net, "gist.pool", x), _CONTENT // 2),
+        trunk,
+        context=net.weight("context", (plan.hidden[0], plan.width), 0.5) @ trunk.T,
+        maps=net.weight("maps", (MAPS, plan.width), 0.5) @ trunk.T,
+        spot_maps=spot_maps,
+        embedding=net.normalise(net.dense("embedding", trunk, _EMBEDDING)) / _EMBEDDING**0.5,
+        content=net.dense("content", trunk, _CONTENT),
+        gist=net.dense("gist", pool(net, "gist.pool", trunk), _CONTENT // 2),
     )
 
 
-def _block(net: Layers, name: str, x: Tensor, shape: Shape, dilation: int) -> Tensor:
-    seen = net.relu(net.convolve(name, net.normalise(x), shape, dilation))
-    return net.dense(f"{name}.out", net.dropout(seen, 0.2, channels=True), x.shape[-1], 0.3)
+def with_heatmap(net: Layers, scene: Scene, logits: Tensor) -> Scene:
+    """The scene with a static density that is exactly the softmax of (cells, spots) `logits`."""
+    of_cells = net.log_sum_exp(logits)
+    of_spots = logits - of_cells[:, None] + math.log(SPLIT**2)  # 0 where a cell is even
+    of_cells = net.log_softmax(of_cells) + math.log(len(of_cells))
+    return scene._replace(
+        maps=net.xp.concat([of_cells[None], scene.maps[1:]]),
+        spot_maps=net.xp.concat([of_spots[:, None], scene.spot_maps[:, 1:]], axis=1),
+        resolved=of_cells,
+    )
 
 
-def _pool(net: Layers, name: str, x: Tensor) -> Tensor:
+def pool(net: Layers, name: str, x: Tensor) -> Tensor:
     """Two weighted means of (cells, channels) values, side by side."""
     attention = net.xp.exp(net.log_softmax(net.weight(name, (2, x.shape[-1])) @ x.T))
     return (attention @ x).reshape(-1)
 
 
-def _places(shape: Shape, handedness: float) -> Array:
-    """(cells, channels): where each cell lies, as fractions of the image."""
-    y, x = np.meshgrid(*((2 * np.arange(n) + 1) / n - 1 for n in shape), indexing="ij")
-    x = x * handedness
-    middle = np.exp(-8 * (x**2 + y**2))
-    places = [x, y, x * y, x**2, y**2, x**16, y**16, middle, middle**4, np.full_like(x, handedness)]
-    return 3 * np.stack(places, axis=-1, dtype=np.float32).reshape(x.size, -1)
+def as_grid(values: Tensor, shape: Shape) -> Tensor:
+    """(cells, spots) values as one grid of spots."""
+    rows, columns = shape
+    return values.reshape(rows, columns, SPLIT, SPLIT).swapaxes(1, 2).reshape(SPLIT * rows, -1)
+
+
+def by_cell(grids: Tensor) -> Tensor:
+    """(count, rows, columns) grids of spots as (cells, count, spots)."""
+    count, rows = len(grids), grids.shape[1] // SPLIT
+    parts = grids.reshape(count, rows, SPLIT, -1, SPLIT).swapaxes(2, 3)
+    return parts.reshape(count, -1, SPLIT**2).swapaxes(0, 1)

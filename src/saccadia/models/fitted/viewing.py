@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from PIL import Image
 
 from saccadia.arrays import Array, Point, Rng, Size
 from saccadia.blas import one_blas_thread
@@ -12,7 +13,7 @@ from saccadia.models.contract import NoDensityError, Viewing
 from saccadia.models.fitted import readout
 from saccadia.models.fitted.history import Steps
 from saccadia.models.fitted.layers import Layers
-from saccadia.models.fitted.scene import SPLIT, Scene
+from saccadia.models.fitted.scene import SPLIT, Scene, as_grid
 from saccadia.models.fitted.weights import TRAITS
 from saccadia.scanpath import GAP_MS, Scanpath
 
@@ -32,8 +33,10 @@ class FittedViewing(Viewing):
     ) -> None:
         super().__init__(size, ppd)
         self.viewer = viewer
-        self._net, self._scene = net, scene
+        self.net, self.scene = net, scene
+        self._unit_ms = scene.setup.unit_ms(net.architecture.has_durations)
         self._all_cells = np.arange(len(scene.embedding))[None]
+        self._arrival: tuple[object, readout.State] | None = None
 
     def priority_grid(self) -> Array:
         return self.probability_grid()
@@ -48,7 +51,19 @@ class FittedViewing(Viewing):
 
     @one_blas_thread()
     def heatmap_grid(self) -> Array:
-        return self._grid(readout.static_log_probabilities(self._net, self._scene))
+        return self._grid(readout.static_log_probabilities(self.net, self.scene))
+
+    def heatmap(self) -> Array:
+        """Interpolated between spots, except where a network of version 1 gave it as it is."""
+        if self.net.architecture.sees == "papers":
+            return super().heatmap()
+        logs = Image.fromarray(np.log(self.heatmap_grid() + 1e-30).astype(np.float32))
+        heat: Array = np.exp(logs.resize(self.size, Image.Resampling.BICUBIC), dtype=np.float64)
+        heat /= heat.sum()
+        return heat
+
+    def log_density(self) -> Array:
+        return super().log_density() if self.history else np.log(self.heatmap())
 
     @one_blas_thread()
     def choose(self, rng: Rng) -> Point:
@@ -64,12 +79,12 @@ class FittedViewing(Viewing):
     @one_blas_thread()
     def duration_log_density(self, duration_ms: float) -> float:
         """The natural log of the density, per millisecond, that this fixation lasts so long."""
-        if not self._net.architecture.has_durations:
+        if not self.net.architecture.has_durations:
             raise NoDensityError("this model was fitted without durations")
         log_ms = np.log([check_number("duration_ms", duration_ms, 0, above=True)])
-        durations = readout.durations(self._net, self._now()[1])
-        in_units = log_ms - np.log(self._net.architecture.unit_ms)
-        return float((readout.duration_log_density(self._net, durations, in_units) - log_ms)[0])
+        durations = readout.durations(self.net, self._now()[1])
+        in_units = log_ms - np.log(self._unit_ms)
+        return float((readout.duration_log_density(self.net, durations, in_units) - log_ms)[0])
 
     @one_blas_thread()
     def scanpaths(
@@ -90,7 +105,7 @@ class FittedViewing(Viewing):
     def _in_step(
         self, rngs: Sequence[Rng], start: Point, fixations: int, limit_ms: float
     ) -> list[Scanpath]:
-        spread = self._net.tensors["viewer_spread"] * min(self.temperature, 1) ** 0.5
+        spread = self.net.tensors["viewer_spread"] * min(self.temperature, 1) ** 0.5
         people = [self.viewer or spread @ rng.standard_normal(TRAITS) for rng in rngs]
         traits = np.array([(*person, 1) for person in people], np.float32)
         paths = np.full((len(rngs), fixations, 3), np.nan)
@@ -103,7 +118,7 @@ class FittedViewing(Viewing):
             state = self._arrive(steps, traits)
             held_ms = self._draw_durations(state, rngs)
             paths[:, count - 1, 2] = held_ms
-            steps.fixations[steps.last, 2] = held_ms / self._net.architecture.unit_ms
+            steps.fixations[steps.last, 2] = held_ms / self._unit_ms
             clock_ms += held_ms + GAP_MS
             if count == fixations or clock_ms.min() >= limit_ms:
                 break
@@ -113,32 +128,36 @@ class FittedViewing(Viewing):
     def _now(self) -> tuple[Steps, readout.State]:
         steps = self._steps(np.array([self.history[-RECALLED:] or [(*self.centre, np.nan)]]))
         traits = np.zeros(TRAITS + 1) if self.viewer is None else (*self.viewer, 1)
-        return steps, self._arrive(steps, np.array([traits], np.float32))
+        # Scoring asks twice: for this fixation's duration, and then for the next one's place.
+        known = steps.fixations.ravel()[:-1].tobytes(), tuple(traits)
+        if self._arrival is None or self._arrival[0] != known:
+            self._arrival = known, self._arrive(steps, np.array([traits], np.float32))
+        return steps, self._arrival[1]
 
     def _steps(self, paths: Array) -> Steps:
         """The step after each of (viewers, fixations, 3) paths in pixels."""
-        recent = paths[:, -RECALLED:] / (self.ppd, self.ppd, self._net.architecture.unit_ms)
+        recent = paths[:, -RECALLED:] / (self.ppd, self.ppd, self._unit_ms)
         first = np.arange(len(recent)) * recent.shape[1]
         field_deg = self.size[0] / self.ppd, self.size[1] / self.ppd
         last = first + recent.shape[1] - 1
-        return Steps(recent.reshape(-1, 3), first, last, field_deg, self._scene.shape)
+        return Steps(recent.reshape(-1, 3), first, last, field_deg, self.scene.shape)
 
     def _arrive(self, steps: Steps, traits: Array) -> readout.State:
         cells, _ = steps.locate(SPLIT)
-        return readout.arrive(self._net, self._scene, *steps.summary(), cells, traits)
+        return readout.arrive(self.net, self.scene, *steps.summary(), cells, traits)
 
     def _cells(self, steps: Steps, state: readout.State) -> tuple[Array, Array]:
-        leaving = readout.leave(self._net, state, steps.summary()[0])
-        sites = readout.site_features(self._net, steps, self._all_cells)
+        leaving = readout.leave(self.net, state, steps.summary()[0])
+        sites = readout.site_features(self.net, steps, self._all_cells)
         of_cells = readout.cell_log_probabilities(
-            self._net, self._scene, sites, state.likeness, leaving
+            self.net, self.scene, sites, state.likeness, leaving
         )
         return of_cells, leaving
 
     def _spots(self, steps: Steps, cells: Array, of_cells: Array, leaving: Array) -> Array:
-        sites = readout.site_features(self._net, steps, cells, SPLIT)
+        sites = readout.site_features(self.net, steps, cells, SPLIT)
         of_spots: Array = readout.spot_log_probabilities(
-            self._net, self._scene, sites, cells, of_cells, leaving
+            self.net, self.scene, sites, cells, of_cells, leaving
         )
         return of_spots
 
@@ -153,25 +172,23 @@ class FittedViewing(Viewing):
             cells = _draw(np.where(as_far, of_cells / self.temperature, -np.inf), rngs)
         of_spots = self._spots(steps, cells[:, None], of_cells, leaving)[:, 0]
         spots = _draw(of_spots / self.temperature, rngs)
-        rows, columns = self._scene.shape
+        rows, columns = self.scene.shape
         corners = SPLIT * np.array(np.divmod(cells, columns)) + np.divmod(spots, SPLIT)
         in_spots = corners[::-1].T + [rng.random(2) for rng in rngs]
         positions: Array = in_spots / (SPLIT * columns, SPLIT * rows) * self.size
         return positions
 
     def _draw_durations(self, state: readout.State, rngs: Sequence[Rng]) -> Array:
-        log_share, mean, log_spread = readout.durations(self._net, state)
+        log_share, mean, log_spread = readout.durations(self.net, state)
         chosen = np.arange(len(rngs)), _draw(log_share, rngs)
         noise = np.array([rng.standard_normal() for rng in rngs])
         held_ms: Array = np.exp(mean[chosen] + np.exp(log_spread[chosen]) * noise)
-        held_ms *= self._net.architecture.unit_ms
+        held_ms *= self._unit_ms
         return held_ms.round().clip(*DURATION_RANGE_MS)
 
     def _grid(self, log_probabilities: Array) -> Array:
         """(cells, spots) log probabilities as one grid of probabilities."""
-        rows, columns = self._scene.shape
-        spots = np.exp(log_probabilities, dtype=np.float64).reshape(rows, columns, SPLIT, SPLIT)
-        grid: Array = spots.swapaxes(1, 2).reshape(SPLIT * rows, SPLIT * columns)
+        grid: Array = np.exp(as_grid(log_probabilities, self.scene.shape), dtype=np.float64)
         grid /= grid.sum()
         return grid
 

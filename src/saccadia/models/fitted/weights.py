@@ -15,10 +15,12 @@ from saccadia.arrays import Array, Size
 from saccadia.errors import InputError, check_choice, check_count, check_number
 from saccadia.files import FilePath, write_bytes
 from saccadia.lattice import Lattice
+from saccadia.models.fitted.setup import Setup
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 TRAITS = 6  # numbers per viewer
 PARTS = ("foveation", "memory", "entropy_rate", "contrast", "durations")  # can be left out
+SIGHTS = "papers", "pixels"
 _KIND = "fitted-model"
 
 
@@ -26,8 +28,11 @@ _KIND = "fitted-model"
 class Architecture:
     """Everything about a network other than its numbers."""
 
+    sees: str = "papers"  # the papers' features, or "pixels" through a pretrained MobileNet
     backbone: str | None = None
+    backbone_revision: str | None = None  # a commit on the hub
     backbone_layers: tuple[int, ...] = ()
+    backbone_in_bytes: bool = False  # whether a CPU runs it in 8-bit integers
     cell_deg: float = 0.9
     detail_width: int = 64
     detail_blocks: int = 2
@@ -36,7 +41,6 @@ class Architecture:
     state_width: int = 192
     hidden: tuple[int, int] = (64, 48)
     without: tuple[str, ...] = ()
-    duration_scale: float = 1.0  # people's durations over the network's; fine-tuning sets it
 
     def __post_init__(self) -> None:
         for name in "backbone_layers", "dilations", "hidden", "without":
@@ -54,9 +58,11 @@ class Architecture:
                 check_count(name, count, 1, 2048)
         check_count("detail_blocks", self.detail_blocks, 0, 32)
         check_number("cell_deg", self.cell_deg, 0.25, 5)
-        check_number("duration_scale", self.duration_scale, 0, above=True)
+        check_choice("sight", self.sees, SIGHTS)
         for part in self.without:
             check_choice("part", part, PARTS)
+            if part in ("entropy_rate", "contrast") and self.sees != "papers":
+                raise InputError(f"only the classic model has {part} to do without")
         if len(self.hidden) != 2 or bool(self.backbone) != bool(self.backbone_layers):
             raise InputError("hidden takes two widths, and a backbone goes with backbone_layers")
 
@@ -67,6 +73,8 @@ class Architecture:
         """A copy with some fields changed, by names that a user gave."""
         for name in changes:
             check_choice("architecture field", name, [field.name for field in fields(self)])
+        if changes.get("backbone", self.backbone) != self.backbone:
+            changes.setdefault("backbone_revision", None)
         return replace(self, **changes)
 
     @property
@@ -74,25 +82,22 @@ class Architecture:
         return "durations" not in self.without
 
     @property
-    def unit_ms(self) -> float:
-        """What durations are divided by on their way in; NaN, which hides them, if it has none."""
-        return self.duration_scale if self.has_durations else np.nan
-
-    @property
     def kind(self) -> str:
-        return "lite" if self.backbone is None else "deep"
+        return "deep" if self.backbone else "lite" if self.sees == "pixels" else "classic"
 
 
 ARCHITECTURES = {
-    "lite": Architecture(),
+    "lite": Architecture(sees="pixels", width=80, dilations=(1, 2, 4, 1), hidden=(48, 32)),
     "deep": Architecture(
+        sees="pixels",
         backbone="facebook/dinov2-base",
+        backbone_revision="f9e44c814b77203eaa57a6bdbbd535f21ede1415",
         backbone_layers=(4, 6, 8, 10),
-        detail_width=32,
-        detail_blocks=1,
+        backbone_in_bytes=True,
         width=128,
         dilations=(1, 2, 4),
     ),
+    "classic": Architecture(),
 }
 
 
@@ -104,6 +109,8 @@ class Weights:
     tensors: Mapping[str, Array]
     viewer: tuple[float, ...] | None = None
     record: Mapping[str, Any] = field(default_factory=dict)
+    setup: Setup = Setup()  # noqa: RUF009 (it is frozen)
+    fingerprints: Array | None = None  # of the images that it learned from; version 1 has none
 
     @property
     def datasets(self) -> set[str]:
@@ -120,11 +127,14 @@ def write_weights(weights: Weights, path: FilePath) -> None:
     facts = {
         "architecture": asdict(weights.architecture),
         "viewer": weights.viewer,
+        "setup": asdict(weights.setup),
         "record": {**weights.record, "version": __version__},
     }
     metadata = {name: json.dumps(fact) for name, fact in facts.items()}
     metadata |= {"kind": _KIND, "format_version": str(FORMAT_VERSION)}
     tensors = {name: np.ascontiguousarray(t, np.float16) for name, t in weights.tensors.items()}
+    if weights.fingerprints is not None:
+        tensors["fingerprints"] = weights.fingerprints
     write_bytes(path, save(tensors, metadata))
 
 
@@ -137,7 +147,7 @@ def read_weights(path: FilePath) -> Weights:
             metadata = stored.metadata() or {}
             if metadata.get("kind") != _KIND:
                 raise InputError(f"{path} holds no fitted model; make one with `saccadia fit`")
-            if metadata.get("format_version") != str(FORMAT_VERSION):
+            if metadata.get("format_version") not in ("1", str(FORMAT_VERSION)):
                 raise InputError(f"{path} is in a newer format; upgrade saccadia")
             names = stored.keys()
             tensors = {name: stored.get_tensor(name).astype(np.float32) for name in names}
@@ -146,4 +156,12 @@ def read_weights(path: FilePath) -> Weights:
     plan, viewer, record = (
         json.loads(metadata[key]) for key in ("architecture", "viewer", "record")
     )
-    return Weights(Architecture(**plan), tensors, viewer and tuple(viewer), record)
+    if metadata["format_version"] == "1":
+        setup = {"duration_scale": plan.pop("duration_scale", 1.0)}
+        if plan["backbone"] == (deep := ARCHITECTURES["deep"]).backbone:
+            plan["backbone_revision"] = deep.backbone_revision
+    else:
+        setup = json.loads(metadata["setup"])
+    seen = tensors.pop("fingerprints").astype(np.uint8) if "fingerprints" in tensors else None
+    person = viewer and tuple(viewer)
+    return Weights(Architecture(**plan), tensors, person, record, Setup(**setup), seen)
