@@ -1,0 +1,45 @@
+"""A model's heatmap as one ONNX graph, in standard operators only."""
+
+import numpy as np
+from onnx import ModelProto, TensorProto, helper
+
+from saccadia import __version__
+from saccadia.geometry import DEFAULT_SPAN_DEG
+from saccadia.models.fitted import image_network
+from saccadia.models.fitted.onnx_graph import OnnxGraph
+from saccadia.models.fitted.operations import COLOUR_MEAN, COLOUR_SPREAD
+from saccadia.models.fitted.scene import CELL_PX
+from saccadia.models.fitted.weights import Weights
+
+_AS_PILLOW = {"mode": "cubic", "cubic_coeff_a": -0.5, "antialias": 1, "exclude_outside": 1}
+
+
+def heatmap_model(weights: Weights, ppd: float | None) -> ModelProto:
+    """From `rgb`, (height, width, 3) bytes, to `heatmap`, (height, width) shares that sum to 1."""
+    plan, graph = weights.architecture, OnnxGraph(weights.tensors)
+    node = graph.node
+    rgb = node("Cast", graph.input("rgb", ["height", "width", 3], np.uint8), to=TensorProto.FLOAT)
+    rgb = node("Unsqueeze", node("Transpose", rgb, perm=[2, 0, 1]), [0], channels=3)
+
+    size = graph.sides(rgb)
+    sides = node("Cast", size, to=TensorProto.FLOAT)
+    if ppd is None:
+        cells = node("Div", sides, node("ReduceMax", sides)) * (DEFAULT_SPAN_DEG / plan.cell_deg)
+    else:
+        cells = sides * (1 / (ppd * plan.cell_deg))
+    working = node(
+        "Cast", node("Max", node("Round", cells), 1.0) * float(CELL_PX), to=TensorProto.INT64
+    )
+    picture = node("Resize", rgb, None, None, working, axes=[2, 3], **_AS_PILLOW)
+    picture = (node("Clip", picture, 0.0, 255.0) - COLOUR_MEAN) * (1 / COLOUR_SPREAD)
+
+    _, logits, _ = image_network.maps(graph, plan, picture)
+    logits = node("Resize", logits, None, None, size, axes=[2, 3], **_AS_PILLOW)
+    heat = node("Exp", logits - node("ReduceMax", logits))
+    # Summed row by row, since one sum of millions of small numbers would lose their last digits.
+    heat = node("Div", heat, node("ReduceSum", node("ReduceSum", heat, [3])))
+    model, _ = graph.model({"heatmap": (node("Reshape", heat, size), ["height", "width"])})
+    model.producer_name, model.producer_version = "saccadia", __version__
+    geometry = f"{ppd:g} pixels per degree" if ppd else f"the longer side is {DEFAULT_SPAN_DEG:g}°"
+    helper.set_model_props(model, {"geometry": geometry, "credit": image_network.CREDIT})
+    return model
