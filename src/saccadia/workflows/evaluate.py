@@ -25,13 +25,13 @@ from saccadia.files import RECORD, FilePath, claim_folder, digest_of, write_reco
 from saccadia.forks import check_tables_work
 from saccadia.images import read_image
 from saccadia.models import Model
-from saccadia.models.fitted import Fitted
 from saccadia.models.identity import fingerprint
 from saccadia.progress import track
 from saccadia.scanpath import Scanpath
 from saccadia.workflows.batch import Batch, run_batch
 from saccadia.workflows.scoring import output
 from saccadia.workflows.scoring.entrants import Entrant, describe_entrant, label_entrants
+from saccadia.workflows.scoring.familiar import warn_of_training_images
 from saccadia.workflows.scoring.given import FixationTable, read_map
 from saccadia.workflows.scoring.study import Study, image_file
 
@@ -115,7 +115,7 @@ def evaluate(
             raise InputError(f"the score {column.metric} needs {column.table} among the tables")
     study = Study.of(dataset, split, protocol, where=where, by=by, own=own)
     _announce(study.cases.protocol)
-    _warn_of_training_images(entrants, study)
+    warn_of_training_images(entrants, study.scored, study.settings["split"])
     runnable = {
         label: each if isinstance(each, Model) else None for label, each in entrants.items()
     }
@@ -222,14 +222,3 @@ def _announce(protocol: Protocol) -> None:
         timed = f", or {protocol.seconds:g} s with durations" if protocol.seconds else ""
         length = f"{protocol.fixations} fixations{timed}"
         _log.info("Sampling %d scanpaths per image, each of %s.", protocol.samples, length)
-
-
-def _warn_of_training_images(entrants: Mapping[str, object], study: Study) -> None:
-    name, split = study.scored.name, study.settings["split"].lower()
-    for label, model in entrants.items():
-        if (
-            split in ("all", "train")
-            and isinstance(model, Fitted)
-            and name in model.stored.datasets
-        ):
-            _log.warning("%s was fitted to images of %s, so these scores flatter it.", label, name)
