@@ -4,8 +4,6 @@ Usage: python benchmarks/fitted_people.py MODEL [DATASET...]
 """
 
 import sys
-import tempfile
-from pathlib import Path
 
 import numpy as np
 from scipy import stats
@@ -14,12 +12,12 @@ from timing import data_folder, show
 import saccadia as sc
 from saccadia.analysis.bootstrap import interval
 from saccadia.analysis.centre_bias import CentreBias
-from saccadia.analysis.fitting.examples import Example
+from saccadia.analysis.fitting.examples import Viewed
+from saccadia.analysis.fitting.store import Store
 from saccadia.analysis.fitting.viewers import fit_viewers
 from saccadia.analysis.likelihood import information_gain
 from saccadia.data import load_dataset
 from saccadia.models.fitted.pytorch import check_device
-from saccadia.workflows.feature_cache import FeatureCache
 
 IMAGES_PER_VIEWER = 80
 
@@ -29,13 +27,10 @@ def show_interval(job, values):
 
 
 def fit_everyone(model, training):
-    examples = [Example(training, i, model.architecture) for i in training.images]
+    examples = [Viewed(training, i, model.architecture) for i in training.images]
     examples = examples[:: len(examples) // IMAGES_PER_VIEWER][:IMAGES_PER_VIEWER]
     subjects = sorted({name for e in examples for name in training.scanpaths(e.image)})
-    with tempfile.TemporaryDirectory() as folder:
-        features = FeatureCache(Path(folder), examples, "cpu")
-        features.fill()
-        return fit_viewers(model.stored, examples, subjects, features, check_device("cpu"))
+    return fit_viewers(model.stored, examples, subjects, Store({}), check_device("cpu"))
 
 
 def log_normal(training):
