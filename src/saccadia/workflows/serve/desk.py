@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from itertools import count
@@ -51,16 +52,32 @@ class Choices:
         return Placement(screen=screen, width=self.width or None)
 
 
-@dataclass(frozen=True, eq=False)
-class _Sheet:
-    """One version: where it came from, how it was drawn and viewed, and its regions."""
+@dataclass(frozen=True)
+class _Origin:
+    """Where a version came from. A dropped one has the `folder` of its drop."""
 
     name: str
     source: Path | Document
     folder: Path | None
+
+    @property
+    def is_laid_out(self) -> bool:
+        """Whether a browser draws it, so that its very pixels depend on the settings."""
+        return isinstance(self.source, Document) and self.source.kind != "pdf"
+
+
+@dataclass(frozen=True, eq=False)
+class _Sheet:
+    """One version: how it was drawn and viewed, and its regions."""
+
+    origin: _Origin
     design: Design
     viewed: Comparison
     regions: list[Region] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.origin.name
 
     @property
     def marked(self) -> Marked:
@@ -104,7 +121,7 @@ class Desk:
                 {
                     "name": sheet.name,
                     "layout": sheet.viewed.versions[0].layout.describe(),
-                    "isAddress": sheet.folder is None,
+                    "isAddress": sheet.origin.folder is None,
                     "isWithheld": sheet.design.is_withheld,
                     "faults": sheet.design.faults,
                 }
@@ -141,8 +158,8 @@ class Desk:
     def reload(self, name: str) -> None:
         """Draw a version again, as its address now shows it."""
         with self._working():
-            sheet = self._sheets[self._index(name)]
-            self._add({name: sheet.source}, sheet.folder, name)
+            origin = self._sheets[self._index(name)].origin
+            self._add({name: origin.source}, origin.folder, name)
 
     def remove(self, name: str) -> None:
         with self._working():
@@ -152,17 +169,16 @@ class Desk:
     def choose(self, choices: Choices) -> None:
         """Draw and view every version again under other settings."""
         with self._working():
-            placement = choices.placement(self._sheets[0].source if self._sheets else None)
-            sheets = []
-            for done, old in enumerate(self._sheets):
-                is_page = isinstance(old.source, Document) and old.source.kind != "pdf"
-                if is_page or placement != self._placement:
-                    step = done, len(self._sheets)
-                    new = self._prepare(old.name, old.source, old.folder, placement, choices, step)
-                    old = replace(new, regions=follow_regions(new.design, [old.marked]))
-                sheets.append(old)
+            placement = choices.placement(self._sheets[0].origin.source if self._sheets else None)
+            is_moved = placement != self._placement
+            stale = [sheet for sheet in self._sheets if is_moved or sheet.origin.is_laid_out]
+            fresh = self._prepare([sheet.origin for sheet in stale], placement, choices)
+            renewed = {
+                old: replace(new, regions=follow_regions(new.design, [old.marked]))
+                for old, new in zip(stale, fresh, strict=True)
+            }
             self._choices, self._placement = choices, placement
-            self._commit(sheets)
+            self._commit([renewed.get(sheet, sheet) for sheet in self._sheets])
 
     def mark(self, regions: Mapping[str, Any], edition: int) -> None:
         """Keep the regions that were edited in the report of this `edition`."""
@@ -175,45 +191,45 @@ class Desk:
     def _add(
         self, sources: Mapping[str, Path | Document], folder: Path | None, replacing: str | None
     ) -> None:
-        sheets = list(self._sheets)
-        place = None if replacing is None else self._index(replacing)
-        if len(sheets) + len(sources) - (place is not None) > MAX_SERVED_VERSIONS:
+        kept = list(self._sheets)
+        place = len(kept) if replacing is None else self._index(replacing)
+        replaced = [] if replacing is None else [kept.pop(place)]
+        if len(kept) + len(sources) > MAX_SERVED_VERSIONS:
             raise InputError(f"the page holds at most {MAX_SERVED_VERSIONS} versions")
-        keeps_geometry = len(sheets) > (place is not None)
-        first = next(iter(sources.values()))
-        placement = self._placement if keeps_geometry else self._choices.placement(first)
-        for done, (name, source) in enumerate(sources.items()):
-            replaced = [] if place is None or done else [sheets.pop(place)]
-            name = unused_name(name, (sheet.name for sheet in sheets))
-            new = self._prepare(
-                name, source, folder, placement, self._choices, (done, len(sources))
-            )
-            check_total_pixels(sheet.design for sheet in (*sheets, new))
-            regions = follow_regions(new.design, [sheet.marked for sheet in replaced + sheets])
-            at = len(sheets) if place is None else place + done
-            sheets.insert(at, replace(new, regions=regions))
+        origins: list[_Origin] = []
+        for name, source in sources.items():
+            taken = (each.name for each in (*(sheet.origin for sheet in kept), *origins))
+            origins.append(_Origin(unused_name(name, taken), source, folder))
+        placement = self._placement if kept else self._choices.placement(origins[0].source)
+        added: list[_Sheet] = []
+        for new in self._prepare(origins, placement, self._choices):
+            earlier = [sheet.marked for sheet in replaced + kept + added]
+            added.append(replace(new, regions=follow_regions(new.design, earlier)))
+        check_total_pixels(sheet.design for sheet in kept + added)
         self._placement = placement
-        self._commit(sheets)
+        self._commit([*kept[:place], *added, *kept[place:]])
 
     def _prepare(
-        self,
-        name: str,
-        source: Path | Document,
-        folder: Path | None,
-        placement: Placement,
-        choices: Choices,
-        step: tuple[int, int],
-    ) -> _Sheet:
-        done, total = step
-        placement = placement.suited_to([source])
-        self._progress = {"doing": f"Opening {name}", "fraction": done / total}
-        reach = Reach(online=choices.online, folder=folder)
-        design = placement.open(source, self._browser, reach=reach)
-        self._progress = {
-            "doing": f"Simulating viewers of {name}",
-            "fraction": (done + 0.4) / total,
-        }
-        return _Sheet(name, source, folder, design, self._view(name, design, placement))
+        self, origins: list[_Origin], placement: Placement, choices: Choices
+    ) -> list[_Sheet]:
+        """Draw and view designs two at a time, so that one uses the cores while the other waits."""
+        steps = count()
+        opened: list[Design] = []
+
+        def announce(doing: str) -> None:
+            self._progress = {"doing": doing, "fraction": next(steps) / (2 * len(origins) + 1)}
+
+        def prepare(origin: _Origin) -> _Sheet:
+            own = placement.suited_to([origin.source])
+            announce(f"Opening {origin.name}")
+            reach = Reach(online=choices.online, folder=origin.folder)
+            opened.append(design := own.open(origin.source, self._browser, reach=reach))
+            check_total_pixels(opened)
+            announce(f"Simulating viewers of {origin.name}")
+            return _Sheet(origin, design, self._view(origin.name, design, own))
+
+        with ThreadPoolExecutor(2) as threads:
+            return list(threads.map(prepare, origins))
 
     def _view(self, name: str, design: Design, placement: Placement) -> Comparison:
         bare = Design(design.pixels, width_cm=design.width_cm)
@@ -238,5 +254,6 @@ class Desk:
                 yield
             finally:
                 self._progress = None
-                for folder in set(self._folder.iterdir()) - {each.folder for each in self._sheets}:
+                needed = {sheet.origin.folder for sheet in self._sheets}
+                for folder in set(self._folder.iterdir()) - needed:
                     shutil.rmtree(folder, ignore_errors=True)
