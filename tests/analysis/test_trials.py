@@ -215,7 +215,7 @@ def test_interest_areas_are_placed_on_the_image(study):
         ({"where": ["task=free", "cue>200"]}, "no trial meets"),
         ({"start": "target"}, "--keep 'target'"),
         ({"start": 500, "end": 200}, "must come after"),
-        ({"split": "test"}, "unknown .* split"),
+        ({"split": "test"}, "unknown split"),
         ({"start": "cue", "model": Ink()}, "no messages"),
     ],
 )

@@ -89,6 +89,11 @@ class Dataset:
         return {name: why for name, each in self._stimuli.items() if (why := each.picture.fault)}
 
     @property
+    def pictures(self) -> dict[str, Picture]:
+        """What is known of each image, viewed or not."""
+        return {name: stimulus.picture for name, stimulus in self._stimuli.items()}
+
+    @property
     def sizes(self) -> dict[str, Size]:
         """The (width, height) of each viewed image, whether or not a fixation lies on it."""
         return {name: size for name, each in self._stimuli.items() if (size := each.picture.size)}

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -42,10 +43,19 @@ class Layout:
     info: dict[str, Any]
 
     @property
+    def name(self) -> str:
+        root = self.root.resolve()
+        return root.parent.name if root.name == "data" and (root / "eye").is_dir() else root.name
+
+    @cached_property
+    def images(self) -> Stimuli:
+        return Stimuli(self.stimuli)
+
+    @property
     def has_images(self) -> bool:
-        """Whether the table has a folder of images, or lies among images of its names."""
+        """Whether any of the table's images is in its folder of images, or lies beside it."""
         if self.stimuli != self.root:
-            return True
+            return bool(self.images.match(list(image_slices(self.images.by_task(self.table)))))
         files = [file.name for file in self.root.iterdir() if file.suffix.lower() in IMAGE_SUFFIXES]
         names = list(image_slices(self.table))
         folders = {file.name for file in self.root.iterdir() if file.is_dir()}

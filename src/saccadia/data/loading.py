@@ -63,20 +63,25 @@ def load_dataset(
         # A frame may come from this very set, whose scale it then has already.
         info = {key: value for key, value in read_info(root).items() if key != "scale"}
         layout = Layout(root, folder, as_table(path), info)
-    return dataset_of(layout, ppd=ppd, includes_start=includes_start, scale=scale)
+    table, pictures = match_pictures(layout, scale)
+    if includes_start is None and "includes_start" not in layout.info:
+        _log.info(
+            "%s does not say whether its scanpaths include the start; assuming not.", layout.name
+        )
+    if includes_start is None:
+        includes_start = layout.info.get("includes_start", False)
+    ppd = ppd or layout.info.get("ppd")
+    dataset = Dataset.of(table, pictures, name=layout.name, ppd=ppd, includes_start=includes_start)
+    if not dataset.images:
+        raise InputError(
+            f"{layout.name} has no fixation on any of its images; check the table's units"
+        )
+    return dataset
 
 
-def dataset_of(
-    layout: Layout,
-    *,
-    ppd: float | None = None,
-    includes_start: bool | None = None,
-    scale: float | None = None,
-) -> Dataset:
-    """The data set whose files have been read."""
-    root = layout.root.resolve()
-    name = root.parent.name if root.name == "data" and (root / "eye").is_dir() else root.name
-    stimuli = Stimuli(layout.stimuli)
+def match_pictures(layout: Layout, scale: float | None) -> tuple[pl.DataFrame, dict[str, Picture]]:
+    """The table with its images' own names and at their `scale`, and what is known of each."""
+    name, stimuli = layout.name, layout.images
     table = stimuli.by_task(layout.table)
     named = table["image"].unique(maintain_order=True).to_list()
     matches = stimuli.match(named)
@@ -108,16 +113,7 @@ def dataset_of(
         )
         for image in (*stimuli.files, *unknown)
     }
-
-    if includes_start is None and "includes_start" not in layout.info:
-        _log.info("%s does not say whether its scanpaths include the start; assuming not.", name)
-    if includes_start is None:
-        includes_start = layout.info.get("includes_start", False)
-    ppd = ppd or layout.info.get("ppd")
-    dataset = Dataset.of(table, pictures, name=name, ppd=ppd, includes_start=includes_start)
-    if not dataset.images:
-        raise InputError(f"{name} has no fixation on any of its images; check the table's units")
-    return dataset
+    return table, pictures
 
 
 def _sizes(stimuli: Stimuli, viewed: Collection[str]) -> tuple[dict[str, Size], dict[str, str]]:

@@ -21,12 +21,13 @@ from saccadia.analysis.trials.result import RegionMeasures
 from saccadia.arrays import Array, Size
 from saccadia.data import Dataset, Display, as_table, describe_exclusions, load_dataset, to_table
 from saccadia.data.clock import MomentLike, Window
+from saccadia.data.dataset import Picture
 from saccadia.data.design import Where, chosen_trials, rows_of, trial_rows
-from saccadia.data.faults import count_faults, faults_of, total_counts
-from saccadia.data.layouts import read_layout
-from saccadia.data.loading import dataset_of
+from saccadia.data.faults import Fault, count_faults, faults_of, total_counts
+from saccadia.data.layouts import read_layout, split_name
+from saccadia.data.loading import match_pictures
 from saccadia.data.table import TableLike, image_slices, ordered, trial_starts
-from saccadia.errors import InputError, check_number
+from saccadia.errors import InputError, check_choice, check_number
 from saccadia.files import FilePath, record_of
 from saccadia.geometry import announce_assumed
 from saccadia.images import read_image
@@ -74,7 +75,7 @@ def measure_regions(
         study = study.only(chosen_trials(study.trials, where))
     viewed = list(image_slices(study.trials))
     display = _with_conversion(display or Display(), dataset)
-    areas = read_areas(regions, {image: study.sizes.get(image) for image in viewed}, display)
+    areas = read_areas(regions, {image: study.size(image) for image in viewed}, display)
     areas = {image: own for image, own in areas.items() if own.names}
     if not areas:
         raise InputError(f"no region is for any of the images, such as {viewed[0]!r}")
@@ -119,42 +120,46 @@ def _with_conversion(display: Display, table: object) -> Display:
 
 @dataclass(frozen=True, eq=False)
 class _Study:
-    """An ordered table and its trials. Without a data set, the images' sizes are unknown."""
+    """An ordered table and its trials. It has no `pictures` if the images are not at hand."""
 
     rows: pl.DataFrame
     starts: Array
     trials: pl.DataFrame
     includes_start: bool
-    dataset: Dataset | None
+    pictures: Mapping[str, Picture]
+    ppd: float | None
 
     @classmethod
     def open(
         cls, source: TableLike, images: FilePath | None, split: str | None, start: bool | None
     ) -> "_Study":
-        if isinstance(source, str | os.PathLike) and images is None:
-            layout = read_layout(Path(source).absolute())
-            start = layout.info.get("includes_start") if start is None else start
-            source = dataset_of(layout, includes_start=start) if layout.has_images else layout.table
-        elif images is not None:
+        pictures: dict[str, Picture] = {}
+        if images is not None:
             source = load_dataset(source, images=images, includes_start=start)
-        if not isinstance(source, Dataset):
-            if split not in (None, "all"):
-                raise InputError("a split needs a data set; for a table's column, use where")
-            rows, starts = ordered(as_table(source))
-            if rows.is_empty():
-                raise InputError("the table has no fixations")
-            return cls(rows, starts, trial_rows(rows, starts), bool(start), None)
-        whole = source.split(split or "all")
-        rows = whole.select(whole.sizes).table
-        if rows.is_empty():
-            raise InputError(f"{source.name} has no fixations on these images")
-        starts = trial_starts(rows)
-        start = source.includes_start if start is None else start
-        return cls(rows, starts, trial_rows(rows, starts), start, source)
+        if isinstance(source, str | os.PathLike):
+            layout = read_layout(Path(source).absolute())
+            table, info = layout.table, layout.info
+            if layout.has_images or (Path(source).is_dir() and layout.stimuli != layout.root):
+                table, pictures = match_pictures(layout, None)
+        elif isinstance(source, Dataset):
+            table, pictures = source.table, source.pictures
+            info = {"ppd": source.ppd, "includes_start": source.includes_start}
+        else:
+            table, info = as_table(source), {}
+        splits = sorted({picture.split for picture in pictures.values() if picture.split})
+        split = check_choice("split", split_name(split or "all"), [*splits, "all"])
+        if pictures:
+            pictures = {n: p for n, p in pictures.items() if p.size and split in (p.split, "all")}
+            if image_slices(table).keys() - pictures.keys():
+                table = table.filter(pl.col("image").is_in(list(pictures)))
+        if table.is_empty():
+            raise InputError("there are no fixations to measure")
+        rows, starts = ordered(table)
+        start = bool(info.get("includes_start") if start is None else start)
+        return cls(rows, starts, trial_rows(rows, starts), start, pictures, info.get("ppd"))
 
-    @property
-    def sizes(self) -> Mapping[str, Size]:
-        return self.dataset.sizes if self.dataset else {}
+    def size(self, image: str) -> Size | None:
+        return self.pictures[image].size if self.pictures else None
 
     def only(self, chosen: Array) -> "_Study":
         rows = rows_of(self.rows, self.starts, chosen)
@@ -176,11 +181,11 @@ class _Study:
         from saccadia.analysis.pages import lay_out
         from saccadia.analysis.viewers import FIXATIONS_PER_S, simulated_viewers
 
-        if self.dataset is None:
+        if not self.pictures:
             raise InputError(
                 "a model needs the images; put them beside the table, or give --images"
             )
-        if (ppd := self.dataset.ppd if ppd is None else ppd) is None:
+        if (ppd := self.ppd if ppd is None else ppd) is None:
             announce_assumed()
         if seconds is not None:
             check_number("seconds", seconds, 0, MAX_SECONDS, above=True)
@@ -190,7 +195,7 @@ class _Study:
         with_start = self.includes_start or clock_includes_start(self.rows, self.starts)
         paths = {}
         for image in track(list(image_slices(self.trials)), "Viewing"):
-            pixels = read_image(self.dataset.path(image))
+            pixels = read_image(self.pictures[image].path or image)
             layout = lay_out(pixels, ppd=ppd)
             paths[image] = simulated_viewers(
                 model,
@@ -212,9 +217,10 @@ class _Study:
 
     def cells(self, areas: Mapping[str, Areas], window: Window) -> tuple[Cells, str]:
         """The trials crossed with their regions, and their faults in words."""
-        known = self.sizes
-        sizes = {image: known.get(image, (math.inf, math.inf)) for image in areas}
+        sizes = {image: self.size(image) or (math.inf, math.inf) for image in areas}
         fault = faults_of(self.rows, sizes)
+        if not (fault == Fault.NONE).any():
+            raise InputError("no fixation lies on any of the images; check the table's units")
         gaze = Gaze.of(
             self.rows, self.starts, fault, includes_start=self.includes_start, window=window
         )
