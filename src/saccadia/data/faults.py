@@ -74,7 +74,8 @@ def count_faults(
     table: pl.DataFrame, starts: Array, fault: Array, sizes: Mapping[str, Point]
 ) -> dict[str, dict[str, int]]:
     """The counts for each image of `sizes` or of an ordered table whose trials have `starts`."""
-    counts = {image: total_counts([]) | {"images_without_fixations": 1} for image in sizes}
+    unseen = total_counts([]) | {"images_without_fixations": 1}
+    counts = dict.fromkeys(sizes, unseen)
     if table.is_empty():
         return counts
     good, duration = fault == Fault.NONE, table["duration_ms"]

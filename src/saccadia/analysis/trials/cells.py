@@ -62,7 +62,8 @@ class Cells:
             names=pl.Series("region", names, pl.String),
             areas=list(sharing),
             trial=np.repeat(np.arange(len(trials), dtype=np.uint32), counts),
-            region=(np.arange(counts.sum()) + np.repeat(first_region - first_cell, counts)),
+            region=np.arange(counts.sum(), dtype=np.uint32)
+            - np.repeat((first_cell - first_region).astype(np.uint32), counts),
             cell=np.concatenate(cells),
             look=np.concatenate(looks),
         )
@@ -70,21 +71,20 @@ class Cells:
     def measures(self) -> pl.DataFrame:
         """A row for each cell."""
         gaze = self.gaze
-        times = {"onset": gaze.onset, "length": gaze.length, "returns": gaze.returns}
-        found = tally(self.cell, self.look, len(self.trial), **times)
+        looks = {"onset": gaze.onset, "length": gaze.length, "returns": gaze.returns}
+        found = tally(self.cell, self.look, len(self.trial), **looks)
+        lengths = gaze.length if gaze.has_durations else None
+        totals = np.bincount(gaze.trial, lengths, len(self.trials))
+        seen = np.flatnonzero(found.fixations)  # most cells have no look, and need no arithmetic
+        share = np.where(totals > 0, 0.0, np.nan)[self.trial]
         weights = found.dwell if gaze.has_durations else found.fixations
-        totals = np.bincount(
-            gaze.trial, gaze.length if gaze.has_durations else None, len(self.trials)
-        )
-        with np.errstate(invalid="ignore"):
-            share = weights / totals[self.trial]
+        share[seen] = (weights[seen] / totals[self.trial[seen]]).round(6)
         dwell = found.dwell if gaze.has_durations else np.full(len(self.trial), np.nan)
-        values = (
-            *(found.fixations, dwell, share, found.first_look),
-            *(found.first_fixation, found.first_visit, found.revisits),
-        )
-        table = pl.DataFrame(dict(zip(MEASURES, values, strict=True)), nan_to_null=True)
-        table = table.with_columns(pl.col("^.*_ms$").round(3), pl.col("share").round(6))
+        times = dwell, found.first_look, found.first_fixation, found.first_visit
+        for values in times:
+            values[seen] = values[seen].round(3)
+        columns = found.fixations, dwell, share, *times[1:], found.revisits
+        table = pl.DataFrame(dict(zip(MEASURES, columns, strict=True)), nan_to_null=True)
         if not gaze.is_tracked.all():
             table = table.select(pl.when(pl.Series(gaze.is_tracked[self.trial])).then(pl.all()))
         return self._named(slice(None)).hstack(table)

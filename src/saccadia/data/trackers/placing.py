@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from saccadia.arrays import Point
-from saccadia.data.runs import first_rows
+from saccadia.data.runs import first_rows, run_starts
 from saccadia.data.trackers.display import Display, OnImages, Rect
 from saccadia.data.trackers.export import NO_IMAGE, Export, Request
 from saccadia.errors import InputError, InputWarning
@@ -45,8 +45,11 @@ def on_images(
     """
     traits, screen_px = export.traits, display.screen_px or export.screen_px
     stated = [name for name in _STATED if name in table.columns]
-    names = table["image"].unique(maintain_order=True).to_list()
-    if isinstance(display, OnImages) and not (stated or traits.span or screen_px):
+    names = (
+        table["image"].gather(run_starts(table, ["image"])).unique(maintain_order=True).to_list()
+    )
+    is_placed = display.maps_to_images and not isinstance(display, OnImages)
+    if not (stated or traits.span or screen_px or is_placed):
         return table, dict.fromkeys(names, _ANY_SIZE), []
     sizes = _sizes(names, display)
     firsts = first_rows(table, ["image", *stated])

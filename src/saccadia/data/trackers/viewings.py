@@ -22,9 +22,16 @@ def viewings(export: Export, eye: str, path: Path) -> tuple[pl.DataFrame, list[s
     if export.traits.samples:
         rows = _one_row_each(rows, export)
     session = _among(rows, *_SESSION)
-    if export.is_own and export.ordered_by == "number" and "recording" in session:
+    is_numbered = export.is_own and export.ordered_by == "number"
+    without = [name for name in session if name != "recording"]
+    if (
+        is_numbered
+        and "eye" not in rows.columns
+        and (plain := _as_numbered(rows, without)) is not None
+    ):
+        return plain, []
+    if is_numbered and "recording" in session:
         # Numbers that never repeat make one scanpath, whatever else changes along it.
-        without = [name for name in session if name != "recording"]
         streams = first_rows(rows, _among(rows, *without, "image", "eye"))
         session = session if _clashes(rows, streams, export).any() else without
     rows, remarks = _cut_at_restarts(rows, session, export, path)
@@ -49,6 +56,15 @@ def empty_trials(rows: pl.DataFrame) -> pl.DataFrame:
     is_named = pl.any_horizontal(pl.col(names).is_not_null())
     is_empty = pl.col("order").is_null().all().over(keys)
     return rows.filter(is_named & is_empty).unique(keys, keep="first", maintain_order=True)
+
+
+def _as_numbered(rows: pl.DataFrame, session: list[str]) -> pl.DataFrame | None:
+    """The quick way, for the usual table in which each viewing's numbers rise one by one."""
+    viewing, order = first_rows(rows, _among(rows, *session, "image")), rows["order"].to_numpy()
+    if (by := sorting(viewing, order)) is not None:
+        rows, viewing, order = rows[by], viewing[by], order[by]
+    is_plain = ((np.diff(order) == 1) | (np.diff(viewing) != 0)).all()
+    return rows.with_columns(viewing=viewing) if is_plain else None
 
 
 def _among(rows: pl.DataFrame, *names: str) -> list[str]:
@@ -144,10 +160,6 @@ def _returns(
     if not (export.traits.running or (export.is_own and "trial" not in session)):
         return None
     order = rows["order"].to_numpy()
-    if export.is_own and export.ordered_by == "number":
-        numbers = order if (by := sorting(viewing, order)) is None else order[by]
-        if np.diff(numbers).max(initial=1) <= 1:
-            return None
     group = first_rows(rows, session)
     if _clashes(rows, group, export).any():
         if export.is_own:
