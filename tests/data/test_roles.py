@@ -264,5 +264,8 @@ def test_frames_go_in_and_out(file):
     assert as_table(renamed).equals(read_fixations(file(SAME[1])))
     numbered = as_table(pl.DataFrame({"image": "a", "subject": [7, 7], "x": [5, 6], "y": 9}))
     assert numbered.select("subject", "index").rows() == [("7", 0), ("7", 1)]
+    both_eyes = pd.read_csv(file(SAME[-1])).assign(index=[0, 0, 1, 1], subject=7.0)
+    assert as_table(both_eyes.drop(columns="eye")[:1])["subject"].to_list() == ["7"]
+    assert as_table(both_eyes)["x"].to_list() == [100, 300]
     with pytest.raises(InputError, match="table must be"):
         as_table([1, 2])

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -55,7 +56,9 @@ class Layout:
     def has_images(self) -> bool:
         """Whether any of the table's images is in its folder of images, or lies beside it."""
         if self.stimuli != self.root:
-            return bool(self.images.match(list(image_slices(self.images.by_task(self.table)))))
+            with suppress(InputError):  # it may hold clips, or nothing
+                return bool(self.images.match(list(image_slices(self.images.by_task(self.table)))))
+            return False
         files = [file.name for file in self.root.iterdir() if file.suffix.lower() in IMAGE_SUFFIXES]
         names = list(image_slices(self.table))
         folders = {file.name for file in self.root.iterdir() if file.is_dir()}

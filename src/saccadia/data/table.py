@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypeGuard
 
 import numpy as np
 import polars as pl
@@ -65,7 +65,13 @@ def as_table(table: TableLike) -> pl.DataFrame:
     frame = as_polars(table)
     unknown = [name for name in frame.columns if name not in SCHEMA]
     needed = SCHEMA.names() if unknown else SCHEMA.names()[:-1]
-    return conformed(frame) if set(needed) <= set(frame.columns) else read_fixations(frame)
+    is_plain = set(needed) <= set(frame.columns) and "eye" not in map(str.lower, unknown)
+    return conformed(frame) if is_plain else read_fixations(frame)
+
+
+def is_frame(source: object) -> TypeGuard[Frame]:
+    """Whether `source` is a Polars or a pandas frame."""
+    return isinstance(source, pl.DataFrame | pl.LazyFrame) or hasattr(source, "iloc")
 
 
 def as_polars(frame: object) -> pl.DataFrame:
@@ -73,7 +79,7 @@ def as_polars(frame: object) -> pl.DataFrame:
     check_tables_work()
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
         return frame.collect() if isinstance(frame, pl.LazyFrame) else frame
-    if not hasattr(frame, "iloc"):
+    if not is_frame(frame):
         raise InputError(
             "table must be a pandas or Polars frame, a data set or a file's path, "
             f"not {type(frame).__name__}"
@@ -133,6 +139,9 @@ def conformed(table: pl.DataFrame) -> pl.DataFrame:
     if table["image"].has_nulls() or table["subject"].has_nulls():
         raise InputError("every row of a fixation table needs an image and a subject")
     known = {name: kind for name, kind in (SCHEMA | OPTIONAL).items() if name in table.columns}
+    for names in table.select(cs.by_name("subject", "trial", require_all=False) & cs.float()):
+        if (names == names.round()).all():  # as pandas holds whole numbers beside missing ones
+            table = table.with_columns(names.cast(pl.Int64, strict=False))
     try:
         table = table.select(*known, *study_columns(table)).cast(pl.Schema(known))
     except pl.exceptions.PolarsError as error:

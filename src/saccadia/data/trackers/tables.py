@@ -75,7 +75,7 @@ def _export(document: Document, found: Found, request: Request) -> Export:
 
     traits = form.traits
     if request.fractions or facts.get("coordinate unit", "").lower().startswith("normali"):
-        traits = replace(traits, span=1)
+        traits = replace(traits, span=1, frame="surface" if form.is_own else traits.frame)
     if cells.titles.get("onset") == "onset_ms":
         traits = replace(traits, clock="image")
     has_times = "onset" in cells and not (rows["onset"].is_null() & rows["x"].is_not_null()).any()
