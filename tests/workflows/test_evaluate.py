@@ -12,7 +12,7 @@ from polars.testing import assert_frame_equal
 
 from saccadia import InputError, InputWarning, Model, Scanpath, load_model, metrics, read_image
 from saccadia.analysis.scoring.protocol import image_seed
-from saccadia.data import load_dataset, to_table, write_fixations
+from saccadia.data import load_dataset, read_fixations, to_table, write_fixations
 from saccadia.display.scores import plot_scores, text_tables
 from saccadia.scanpath import GAP_MS
 from saccadia.workflows.evaluate import evaluate
@@ -163,8 +163,10 @@ def test_a_fixation_table_scores_as_the_model_that_made_it(tmp_path, includes_st
         }
         write_fixations(to_table(paths), tmp_path / f"{name}.csv")
     free = FixationTable(tmp_path / "free.csv", includes_start=False)
-    evaluation = evaluate(dataset, {"tile": "tile", "whole": tmp_path / "whole.csv", "free": free})
-    for label in "whole", "free":
+    frame = read_fixations(tmp_path / "whole.csv").to_pandas()
+    tables = {"whole": tmp_path / "whole.csv", "free": free, "frame": frame}
+    evaluation = evaluate(dataset, {"tile": "tile", **tables})
+    for label in tables:
         assert means(evaluation, label, "scanpaths") == pytest.approx(
             means(evaluation, "tile", "scanpaths")
         )

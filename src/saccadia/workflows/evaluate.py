@@ -135,7 +135,7 @@ def evaluate(
     settings = study.settings | {
         "models": {label: describe_entrant(entrant) for label, entrant in entrants.items()}
     }
-    given = [Path(each.path) for each in entrants.values() if isinstance(each, FixationTable)]
+    given = [e.file for e in entrants.values() if isinstance(e, FixationTable) and e.file]
     with claim_folder(out, outputs, overwrite=overwrite) as folder:
         batch = run_batch(
             job,

@@ -5,13 +5,16 @@ import runpy
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from hashlib import sha256
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from saccadia.analysis.scoring.image import REFERENCES
 from saccadia.analysis.scoring.own import Score
+from saccadia.data import Dataset, as_table, csv_text
 from saccadia.data.layouts import TABLE_SUFFIXES
+from saccadia.data.table import is_frame
 from saccadia.errors import InputError, check_choice
 from saccadia.models import MODELS, Model, load_model
 from saccadia.models.foreign import as_model
@@ -24,9 +27,11 @@ Entrant: TypeAlias = Model | MapFolder | FixationTable
 
 def load_entrant(source: object, /, **parameters: Any) -> Entrant:
     """A model from its name, its fitted file, or `file.py:Name` or `module:Name`; a folder of
-    maps; a fixation table's file; or an object on the contract, as it is."""
+    maps; a fixation table or its file; or an object on the contract, as it is."""
     if isinstance(source, MapFolder | FixationTable):
         return source
+    if is_frame(source) or isinstance(source, Dataset):
+        return FixationTable(source)
     if not isinstance(source, str | Path):
         return as_model(source)
     path = Path(source)
@@ -74,12 +79,21 @@ def describe_entrant(entrant: Entrant) -> dict[str, Any]:
     """An entrant as a run's settings."""
     if isinstance(entrant, Model):
         return describe_model(entrant)
-    return {**vars(entrant), "path": str(Path(entrant.path).absolute())}
+    if isinstance(entrant, MapFolder):
+        return {"path": str(Path(entrant.path).absolute())}
+    place = (
+        entrant.file or f"sha256:{sha256(csv_text(as_table(entrant.path)).encode()).hexdigest()}"
+    )
+    return {**vars(entrant), "path": str(place)}
 
 
 def _label(source: object) -> str:
     if isinstance(source, str | Path):
         return str(source)
+    if is_frame(source):
+        return FixationTable(source).name
+    if isinstance(source, Dataset | FixationTable):
+        return source.name
     name = getattr(source, "path", None) or getattr(source, "name", Model.name)
     return type(source).__name__ if name == Model.name else str(name)
 

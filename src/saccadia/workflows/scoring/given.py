@@ -1,6 +1,7 @@
 """Predictions made elsewhere and given as files: a folder of maps, or a fixation table."""
 
 import logging
+import os
 import warnings
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -11,8 +12,9 @@ import polars as pl
 
 from saccadia.analysis.scoring.predictions import FromMap, FromScanpaths
 from saccadia.arrays import Array, Size
-from saccadia.data import Dataset, clean, describe_exclusions, read_fixations, to_scanpaths
+from saccadia.data import Dataset, as_table, clean, describe_exclusions, to_scanpaths
 from saccadia.data.stimuli import match_images
+from saccadia.data.table import TableLike
 from saccadia.decoding import check_pixel_count
 from saccadia.errors import InputError, InputWarning
 from saccadia.files import FilePath
@@ -40,23 +42,31 @@ class MapFolder:
 
 @dataclass(frozen=True)
 class FixationTable:
-    """Simulated viewers in a fixation table.
+    """Simulated viewers in a fixation table: a file, a frame or a data set.
 
     Unless `includes_start` says, paths include the start if all begin at the image's centre, and
     otherwise do as the data set's people do.
     """
 
-    path: FilePath
+    path: TableLike
     includes_start: bool | None = None
 
+    @property
+    def file(self) -> Path | None:
+        return Path(self.path).absolute() if isinstance(self.path, str | os.PathLike) else None
+
+    @property
+    def name(self) -> str:
+        return str(self.path) if self.file else "table"
+
     def by_image(self, dataset: Dataset) -> dict[str, FromScanpaths]:
-        table = read_fixations(self.path)
+        table = as_table(self.path)
         matches = match_images(set(table["image"]), set(dataset.images))
         table = table.filter(pl.col("image").is_in(list(matches)))
         sizes = {image: dataset.size(image) for image in matches.values()}
         table, counts = clean(table.with_columns(pl.col("image").replace(matches)), sizes)
         paths = {image: list(trials.values()) for image, trials in to_scanpaths(table).items()}
-        _check_coverage(self.path, "scanpath", paths, dataset)
+        _check_coverage(self.name, "scanpath", paths, dataset)
         centred = all(
             np.abs(path.xy[0] - np.divide(sizes[image], 2)).max() <= 1
             for image, viewers in paths.items()
@@ -68,7 +78,7 @@ class FixationTable:
             else self.includes_start
         )
         role = "the start" if start else "a free fixation"
-        _log.info("%s: each path begins with %s. %s", self.path, role, describe_exclusions(counts))
+        _log.info("%s: each path begins with %s. %s", self.name, role, describe_exclusions(counts))
         return {image: FromScanpaths(viewers, start) for image, viewers in paths.items()}
 
 
