@@ -21,20 +21,20 @@ _SCRIPTS = (
     *("table", "saving", "snapshot", "controls"),
 )
 _STYLES = ("page", "controls", "pictures", "leads", "overlays", "table", "print")
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(_FOLDER),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
 
 
 def render_report(comparison: Comparison, *, title: str | None = None) -> str:
     """The report's HTML."""
     versions, model = comparison.versions, comparison.model
     names = [version.name for version in versions]
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_FOLDER),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return templates.get_template("page.html").render(
+    return _TEMPLATES.get_template("page.html").render(
         comparison=comparison,
         title=title or (" and ".join(names) if len(names) < 3 else f"{len(names)} images"),
         lettered=[(comparison.letter(version), version) for version in versions],
