@@ -1,16 +1,16 @@
 """The share of people's fixations that a 9:16 crop keeps, on OSIE's test photos.
 
-With `validation` as its argument, it uses those photos instead. The peers are measured where they
-are installed: `pip install smartcrop pyvips pyvips-binary`.
+Rewrites the table in the cropping guide. The target is 70% of the way. The peers are measured where
+they are installed: `pip install smartcrop pyvips pyvips-binary`.
 """
 
-import sys
 import time
 from importlib.util import find_spec
 
 import numpy as np
+from guides import publish
 from PIL import Image
-from timing import data_folder, show
+from timing import data_folder
 
 import saccadia as sc
 from saccadia.analysis.bootstrap import interval
@@ -40,9 +40,9 @@ def pyvips(pixels, width):
 
 
 if __name__ == "__main__":
-    dataset = load_dataset(data_folder() / "osie").split(sys.argv[-1] if sys.argv[1:] else "test")
+    dataset = load_dataset(data_folder() / "osie").split("test")
     peers = {"smartcrop": smartcrop, "libvips, attention": pyvips}
-    methods = {"crop_box": ours} | {
+    methods = {"`crop_box`": ours} | {
         k: each for k, each in peers.items() if find_spec(each.__name__)
     }
     kept, seconds = {}, {}
@@ -63,6 +63,6 @@ if __name__ == "__main__":
     for name, values in kept.items():
         mean, low, high = interval(values)
         way = (mean - floor) / (ceiling - floor)
-        result = f"{mean:.1%} ({low:.1%} to {high:.1%}): {way:.0%} of the way"
-        result += f", {1e3 * np.median(seconds[name]):.0f} ms" if name in seconds else ""
-        show(name, result, "target ≥ 70%" * (name == "crop_box"))
+        took = f"{1e3 * np.median(seconds[name]):.0f} ms" if name in seconds else "–"
+        cells = f"{mean:.1%} ({low:.1%} to {high:.1%})", f"{way:.0%}", took
+        publish("cropping.md", "Method", name, *cells)

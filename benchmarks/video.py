@@ -1,18 +1,21 @@
 """Heatmaps over time: their accuracy on people's clips, steadiness, speed and memory.
 
-Name some of `accuracy`, `steadiness`, `speed` and `memory` to run only those.
+Name some of `accuracy`, `steadiness`, `speed` and `memory` to run only those. Each rewrites its
+table in the guides. The targets are +10% in NSS, under 2% of blocks, 3× the playing speed, at most
+1.3× a plain encode, and no more memory for a longer clip.
 """
 
 import sys
 import tempfile
 from collections import deque
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 import av
 import numpy as np
 import polars as pl
-from timing import best_time, data_folder, run_measured, show
+from guides import publish
+from timing import best_time, data_folder, run_measured
 
 import saccadia as sc
 from saccadia.analysis.compression import qp_offsets
@@ -20,7 +23,6 @@ from saccadia.analysis.video.offsets import clip_offsets
 from saccadia.analysis.video.sources import frames_of
 from saccadia.clips.encoding import Encoding
 from saccadia.clips.frames import Picture
-from saccadia.clips.reading import Clip
 from saccadia.clips.writing import write_clip
 from saccadia.workflows.clips.evaluate import evaluate_clips
 from saccadia.workflows.clips.recordings import ClipSet
@@ -29,6 +31,8 @@ from saccadia.workflows.compress import compress_clip
 MODEL = sc.load_model()
 RECORDED = ClipSet(data_folder() / "clips")
 TESTS = RECORDED.names("test")
+GUIDE = "video.md"
+COMMAND = sys.executable, "-m", "saccadia"
 CRF = 25
 NOISE = 2  # grey levels
 
@@ -37,15 +41,12 @@ def accuracy():
     """NSS on a random fifth of the frames."""
     scores = evaluate_clips(data_folder() / "clips", {"lite": MODEL}, split="all", share=0.2)
     table = scores.per_image.pivot("model", index="image", values="maps_nss")
-    for group, is_test in ("Test clips", True), ("Train and validation clips", False):
-        rows = table.filter(pl.col("image").is_in(TESTS) == is_test)
-        for name, row in [
-            *((row.pop("image"), row) for row in rows.to_dicts()),
-            (group, rows.drop("image").mean().to_dicts()[0]),
-        ]:
-            gain = row["lite"] / row["lite, frame by frame"] - 1
-            cells = "; ".join(f"{label} {value:.2f}" for label, value in row.items() if value)
-            show(f"NSS, {name}", f"{gain:+.1%} ({cells})", "target ≥ +10%" * (name == group))
+    for group, is_test in ("The 2 test clips", True), ("The 4 other clips", False):
+        means = table.filter(pl.col("image").is_in(TESTS) == is_test).drop("image").mean()
+        nss = means.select("lite", "lite, frame by frame", "centre bias", "human").row(0)
+        publish(
+            GUIDE, "NSS", group, *(f"{each:.2f}" for each in nss), f"{nss[0] / nss[1] - 1:+.0%}"
+        )
 
 
 def steadiness():
@@ -60,32 +61,27 @@ def steadiness():
         alone = [qp_offsets(MODEL.view(frame).heatmap_grid(), first.size) for frame in frames[:15]]
         for way, maps in zip(changes, (steady, alone), strict=True):
             changes[way] += [np.mean(before != after) for before, after in pairwise(maps)]
-    for way, target in zip(changes, ("target < 2%", ""), strict=True):
-        show(f"Blocks that change their offset: {way}", f"{np.mean(changes[way]):.2%}", target)
+    for way, shares in changes.items():
+        publish("compression.md", "Offsets", way, f"{np.mean(shares):.2%}")
 
 
 def speed():
     clip = RECORDED.clip(TESTS[0])
     playing_s = float(clip.frame_count / clip.fps)
-    next(heats := sc.video_heatmaps(clip.path, model=MODEL)), next(heats)  # loads the kernels
+    deque(islice(sc.video_heatmaps(clip.path, model=MODEL), 2))  # loads the model and the kernels
     seconds = once(lambda: deque(sc.video_heatmaps(clip.path, model=MODEL), 0))
-    show(
-        "Heatmaps of a 720p clip, decoding included",
-        f"{playing_s / seconds:.1f}× its playing speed",
-        "target ≥ 3×",
-    )
+    publish(GUIDE, "Speed", "`video_heatmaps`", f"{playing_s / seconds:.1f}× the playing speed")
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "out.mp4")
         ours = once(lambda: compress_clip(MODEL, clip.path, out, crf=CRF))
         command, _ = run_measured(*COMMAND, "compress", clip.path, "--crf", CRF, "--out", out)
         pictures = (Picture(frame, frame.planes()) for frame in clip.frames())
         plain = once(lambda: write_clip(clip, pictures, out, Encoding(crf=CRF)))
-        for name, seconds in (
-            ("compress_clip", ours),
-            ("saccadia compress, with its start", command),
-        ):
-            result = f"{seconds / plain:.2f}× ({seconds:.1f} s; {plain:.1f} s)"
-            show(f"{name}, against a plain encode", result, "target ≤ 1.3×")
+        for name, seconds in ("`compress_clip`", ours), ("`saccadia compress`", command):
+            result = (
+                f"{seconds / plain:.2f}× a plain encode ({seconds:.1f} s against {plain:.1f} s)"
+            )
+            publish(GUIDE, "Speed", name, result)
 
 
 def memory():
@@ -95,18 +91,13 @@ def memory():
         out = "--preset", "veryfast", "--out", Path(folder, "out.mp4")
         jobs = {
             "video_heatmaps": lambda path: (sys.executable, "-c", script, path),
-            "compress": lambda path: (*COMMAND, "compress", path, *out),
-            "crop": lambda path: (*COMMAND, "crop", path, "--aspect", "9:16", *out),
+            "saccadia compress": lambda path: (*COMMAND, "compress", path, *out),
+            "saccadia crop": lambda path: (*COMMAND, "crop", path, "--aspect", "9:16", *out),
         }
         paths = [repeated(RECORDED.clip(TESTS[0]), times, folder) for times in (1, 10)]
         for name, job in jobs.items():
             short, long = (run_measured(*job(path))[1] for path in paths)
-            result = f"{long / short:.2f}× ({long:.0f} MB; {short:.0f} MB)"
-            show(
-                f"Memory of {name}, {Clip(paths[1]).seconds:.0f} s against a tenth",
-                result,
-                "target 1×",
-            )
+            publish(GUIDE, "Peak memory", f"`{name}`", f"{short:.0f} MB", f"{long:.0f} MB")
 
 
 def repeated(clip, times, folder, frames=120):
@@ -132,8 +123,6 @@ def repeated(clip, times, folder, frames=120):
 def once(work):
     return best_time(work, repeats=1, warm_up=False)
 
-
-COMMAND = sys.executable, "-m", "saccadia"
 
 if __name__ == "__main__":
     for part in accuracy, steadiness, speed, memory:

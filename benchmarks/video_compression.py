@@ -1,6 +1,7 @@
 """Bytes against quality where people looked, for `saccadia compress` and plain x264.
 
-Name a split to measure only its clips. Encodes that no model has a part in are kept in the
+Rewrites the tables in the compression guide; with `test` as its argument, only the first. The
+targets are 40% saved and at most 1.5 dB lost. Encodes that no model has a part in are kept in the
 temporary folder, so a second run takes a sixth of the time.
 """
 
@@ -12,7 +13,8 @@ from pathlib import Path
 
 import av
 import numpy as np
-from timing import data_folder, show
+from guides import publish
+from timing import data_folder
 
 import saccadia as sc
 from saccadia.analysis.video.heatmaps import Moment
@@ -95,26 +97,26 @@ def results(recorded, name):
         return kept((name, CRF, label, CHOSEN), lambda: measure(clip, gaze, given(clip, grid_of)))
 
     measured = {
-        "lite": measure(clip, gaze, clip_offsets(clip.frames(), sc.load_model())),
-        "centre bias": other("centre", lambda _: centre),
-        "people's own gaze": other("people", people),
+        "`lite`": measure(clip, gaze, clip_offsets(clip.frames(), sc.load_model())),
+        "A centre bias": other("centre", lambda _: centre),
+        "People's own gaze": other("people", people),
     }
     curve = [plain(clip, gaze, crf) for crf in PLAIN_CRFS]
     return {label: against(curve, result) for label, result in measured.items()}
 
 
-def show_mean(title, rows):
-    for label in rows[0]:
-        saved, lost = np.mean([row[label] for row in rows], axis=0)
-        target = "target ≥ 40%, ≤ 1.5 dB" * (label == "lite" and len(rows) > 1)
-        show(f"{title}: {label}", f"{saved:.1%} smaller; {lost:.2f} dB lost", target)
-
-
 if __name__ == "__main__":
-    recorded, groups = ClipSet(data_folder() / "clips"), {}
-    for name in recorded.names(sys.argv[-1] if sys.argv[1:] else "all"):
-        group = "Test clips" if name in recorded.names("test") else "Train and validation clips"
-        groups.setdefault(group, []).append(results(recorded, name))
-        show_mean(name, groups[group][-1:])
-    for group, rows in groups.items():
-        show_mean(group, rows)
+    recorded = ClipSet(data_folder() / "clips")
+    tests = recorded.names("test")
+    others = [name for name in recorded.names("all") if name not in tests]
+    for table, names in [("Test clips", tests), ("Other clips", others)][
+        : 1 + ("test" not in sys.argv)
+    ]:
+        rows = [results(recorded, name) for name in names]
+        for label in rows[0]:
+            saved, lost = np.transpose([row[label] for row in rows])
+            cells = (
+                f"{saved.mean():.0%} ({saved.min():.0%} to {saved.max():.0%})",
+                f"{lost.mean():.2f} ({lost.min():.2f} to {lost.max():.2f})",
+            )
+            publish("compression.md", table, label, *cells)

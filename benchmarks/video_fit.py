@@ -67,7 +67,7 @@ def fitted(runs, dynamics, names):
         return replace(dynamics, **dict(zip(names, np.exp(logs).tolist(), strict=True)))
 
     start = np.log([getattr(dynamics, name) for name in names])
-    options = {"rhobeg": 0.3, "tol": 0.02, "maxiter": 14 * len(names)}
+    options = {"rhobeg": 0.3, "tol": 0.02, "maxiter": 8 * len(names)}
     found = minimize(
         lambda logs: -scores(runs, candidate(logs))[0], start, method="COBYLA", options=options
     )

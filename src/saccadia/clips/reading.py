@@ -61,8 +61,9 @@ class Clip:
         box, last = self.picture, None
         with self.opened() as container:
             for raw in _progressive(_decoded(container)):
-                ticks = None if raw.pts is None else round(raw.pts * raw.time_base / self.time_base)
-                duration = round(raw.duration * (raw.time_base or 0) / self.time_base) or usual
+                scale = (raw.time_base or self.time_base) / self.time_base
+                ticks = None if raw.pts is None else round(raw.pts * scale)
+                duration = max(0, round(raw.duration * scale)) or usual
                 if last is not None and (ticks is None or ticks <= last):
                     ticks = last + (usual if ticks is None else 1)
                 last = ticks or 0

@@ -47,7 +47,7 @@ def motion_between(before: list[Array], after: list[Array]) -> Motion:
     lost = textured & (error > variance)
     camera = _camera(shifts, np.clip(np.sqrt(variance) / _FLAT - 1, 0.05, 1))
     shifts[lost] = 0
-    by_area = np.count_nonzero(lost) / max(np.count_nonzero(textured), textured.size / 4)
+    by_area = lost.sum() / max(textured.sum(), textured.size / 4)
     by_contrast = variance[lost].sum() / (variance.sum() + variance.size * _FLAT**2)
     change = _change(before[0], after[0], camera)
     noise = 2 * np.median(change[::3, ::3])

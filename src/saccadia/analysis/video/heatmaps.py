@@ -20,13 +20,13 @@ from saccadia.vision.motion import blurred, carried
 class Dynamics:
     """How attention follows a clip. `benchmarks/video_fit.py` fits the defaults to people."""
 
-    focus: float = 1.3  # the power of the still heatmap
-    motion_power: float = 0.7
-    motion_floor: float = 5.0  # the change, in grey levels a second, that counts as none
-    motion_deg: float = 0.8  # the sigma over which change is pooled
-    lag_s: float = 0.4  # the time constant with which attention follows
-    centre_s: float = 0.3  # after a cut, attention leaves the centre in about this time
-    centre_spread: float = 0.12  # the centre's sigma, as a share of each side
+    focus: float = 1.11  # the power of the still heatmap
+    motion_power: float = 0.75
+    motion_floor: float = 3.1  # the change, in grey levels a second, that counts as none
+    motion_deg: float = 0.39  # the sigma over which change is pooled
+    lag_s: float = 0.27  # the time constant with which attention follows
+    centre_s: float = 0.22  # after a cut, attention leaves the centre in about this time
+    centre_spread: float = 0.1  # the centre's sigma, as a share of each side
 
 
 FITTED = Dynamics()
@@ -95,9 +95,10 @@ class _Shot:
             weight = -math.expm1(-step_s / dynamics.lag_s) / -math.expm1(-age_s / dynamics.lag_s)
             self.change += weight * (sight.motion.change / step_s - self.change)
         if sight.still is not None:
-            self.still = (sight.still / sight.still.max() + 1e-9) ** dynamics.focus
-        motion = blurred(self.change, self.sigma) + dynamics.motion_floor
-        aim = self.still * motion**dynamics.motion_power
+            self.still = sight.still / sight.still.max() + 1e-6
+        # Change is pooled by where people would look, so a face takes none from the wall behind.
+        motion = blurred(self.change * self.still, self.sigma) / blurred(self.still, self.sigma)
+        aim = self.still**dynamics.focus * (motion + dynamics.motion_floor) ** dynamics.motion_power
         self.heat += weight * (aim / aim.sum() - self.heat)
         grid: Array = self.heat / self.heat.sum(dtype=np.float64)
         seen_s = frame.time_s + frame.duration_s / 2 - self.shown_s

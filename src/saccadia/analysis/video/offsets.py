@@ -25,17 +25,15 @@ class Spending:
     """How offsets follow attention.
 
     A block's weight is its attention, blurred by `blur_deg` and in units of the frame's mean,
-    plus `floor`. Each halving of the weight adds `per_halving`. Offsets begin `headroom` halvings
-    above the weight of the place typically looked at.
+    plus `floor`. Each halving below the weight of the place typically looked at adds `per_halving`.
     """
 
-    blur_deg: float = 0.7
-    floor: float = 0.3
+    blur_deg: float = 1.0
+    floor: float = 0.25
     per_halving: float = 2.2
-    headroom: float = 0.5
 
 
-CHOSEN = Spending()
+CHOSEN = Spending()  # on the train clips
 
 
 def clip_offsets(
@@ -67,6 +65,6 @@ def _wanted(moment: Moment[AnyFrame], block_px: int, spending: Spending) -> Arra
     sigma = spending.blur_deg * moment.ppd * len(moment.grid) / size[1]
     density = block_density(blurred(moment.grid.astype(np.float32), sigma), size, block_px)
     weights = np.log2(density / density.mean() + spending.floor)
-    top = min(np.average(weights, weights=density) + spending.headroom, weights.max())
+    top = np.average(weights, weights=density)
     wanted: Array = np.clip(spending.per_halving * (top - weights), 0, QP_OFFSETS[-1])
     return wanted

@@ -119,7 +119,8 @@ class _Case:
         prior = Lattice.of(self.centre_bias, shape[::-1]).pixel_mass(self.centre_bias)
         everyone = each.sum(axis=0) + prior  # which counts as one viewer
         pairs = zip(each, self.points.tolist(), strict=True)
-        auc, nss = np.mean([auc_and_nss_at(everyone - own, *at, self.size) for own, at in pairs], 0)
+        scores = [auc_and_nss_at(everyone - own, x, y, self.size) for own, (x, y) in pairs]
+        auc, nss = np.mean(scores, axis=0)
         return {"auc": auc, "nss": nss, "cc": metrics.cc(each[::2].sum(0), each[1::2].sum(0))}
 
 

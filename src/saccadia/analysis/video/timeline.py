@@ -30,7 +30,9 @@ class Shares:
         """(regions, parts): the mean shares over equal parts of the clip's time."""
         seconds = np.cumsum(np.pad(self.values * np.diff(self.edges_s), [(0, 0), (1, 0)]), axis=1)
         ends = np.linspace(self.edges_s[0], self.edges_s[-1], parts + 1)
-        return np.diff([np.interp(ends, self.edges_s, each) for each in seconds]) / np.diff(ends)
+        sums: Array = np.diff([np.interp(ends, self.edges_s, each) for each in seconds])
+        sums /= np.diff(ends)
+        return sums
 
 
 class Timeline:
