@@ -5,10 +5,12 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 from saccadia.analysis.regions import Region
 from saccadia.arrays import Array, Size
 from saccadia.data import Display
+from saccadia.data.cells import LINE, Cells
 from saccadia.data.document import Document
 from saccadia.errors import InputError, check_count
 from saccadia.limits import MAX_REGIONS
@@ -29,7 +31,10 @@ def read_interest_areas(path: Path, size: Size | None, display: Display | None) 
     """
     offset, factor = _to_image(path, size, display)
     found = []
-    for number, line in enumerate(Document(path).pages[0].decode().splitlines(), 1):
+    document = Document(path)
+    lines = pl.DataFrame({"area": document.pages[0].decode().split("\n")}).with_row_index(LINE, 1)
+    cells = Cells(path, lines, {"area": "the line"}, "\t", document.is_guessed)
+    for number, line in enumerate(cells.text("area"), 1):
         if not (text := line.strip()) or text.startswith("#"):
             continue
         if not (area := _AREA.fullmatch(text)):
