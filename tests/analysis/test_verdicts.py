@@ -13,7 +13,7 @@ from saccadia.analysis.comparison import compare, failures, findings
 from saccadia.analysis.comparison.estimates import Estimate, mean_of, widened
 from saccadia.analysis.comparison.places import baseline_share, usual_attention
 from saccadia.analysis.comparison.verdicts import Side, judge
-from saccadia.analysis.pages import Layout
+from saccadia.analysis.pages import PageLayout
 from saccadia.analysis.regions import Region, grid_regions
 from saccadia.data import to_table
 
@@ -109,7 +109,9 @@ def test_each_model_answers_for_its_own_error():
     assert error(sc.load_model("center", spread_x=0.3)) == math.inf
 
 
-@pytest.mark.parametrize("layout", [Layout((640, 400), 20, 400), Layout((640, 1600), 20, 400)])
+@pytest.mark.parametrize(
+    "layout", [PageLayout((640, 400), 20, 400), PageLayout((640, 1600), 20, 400)]
+)
 @pytest.mark.parametrize("on_screen", [True, False])
 def test_baselines_add_up_and_favour_the_middle(layout, on_screen):
     usual = usual_attention(on_screen=on_screen)
@@ -120,5 +122,5 @@ def test_baselines_add_up_and_favour_the_middle(layout, on_screen):
 
 def test_a_baseline_under_even_attention_is_the_area():
     triangle = Region("Half", [(0, 0), (320, 0), (0, 400)])
-    share = baseline_share(triangle, Layout((640, 400), 20, 400), np.ones((2, 2)))
+    share = baseline_share(triangle, PageLayout((640, 400), 20, 400), np.ones((2, 2)))
     assert share == pytest.approx(0.25, abs=0.005)

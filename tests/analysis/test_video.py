@@ -13,7 +13,7 @@ from saccadia.analysis.compression import QP_OFFSETS
 from saccadia.analysis.regions import Region
 from saccadia.analysis.video.heatmaps import attend
 from saccadia.analysis.video.offsets import clip_offsets
-from saccadia.analysis.video.scoring import Gaze
+from saccadia.analysis.video.scoring import ClipGaze
 from saccadia.analysis.video.sources import frames_of
 from saccadia.analysis.video.timeline import Timeline
 from saccadia.analysis.video.watching import watch
@@ -141,7 +141,7 @@ def test_a_regions_share_is_its_area_of_a_flat_heatmap():
 
 def test_a_viewer_is_in_one_place_at_a_time_and_nowhere_in_a_saccade():
     first, second = [[1, 1, 0, 0.5], [2, 2, 0.4, 0.6], [99, 3, 0.6, 1]], [[5, 5, 0.3, 0.5]]
-    gaze = Gaze([np.array(first), np.array(second)])
+    gaze = ClipGaze([np.array(first), np.array(second)])
     places = [gaze.at(time_s, (10, 10))[:, 0].tolist() for time_s in (0.1, 0.45, 0.55, 0.7)]
     assert places == [[1], [2, 5], [2], []]
 

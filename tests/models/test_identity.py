@@ -15,7 +15,7 @@ from toy_models import Ink, InkViewing, page
 
 import saccadia as sc
 from saccadia.models.identity import describe_model, fingerprint
-from saccadia.workflows.scoring.entrants import load_entrant
+from saccadia.workflows.scoring.predictors import load_predictor
 from saccadia.workflows.simulate import Simulation, simulate_files
 
 FILES = {
@@ -74,7 +74,7 @@ def project(tmp_path, monkeypatch):
 
 
 def mine():
-    return fingerprint(load_entrant("mine.py:Mine"))
+    return fingerprint(load_predictor("mine.py:Mine"))
 
 
 @pytest.mark.parametrize("name", [name for name in FILES if "1" in FILES[name]])
@@ -96,7 +96,7 @@ def test_so_is_a_variable_that_it_reads_or_that_a_notebook_changes(project, monk
 
 def test_another_process_gets_the_same_fingerprint(project):
     code = (
-        "from saccadia.workflows.scoring.entrants import load_entrant as load\n"
+        "from saccadia.workflows.scoring.predictors import load_predictor as load\n"
         "from saccadia.models.identity import fingerprint as of\n"
         "print(of(load('mine.py:Mine')), of(load('wang2011')))"
     )

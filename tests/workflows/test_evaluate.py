@@ -11,13 +11,13 @@ from PIL import Image
 from polars.testing import assert_frame_equal
 
 from saccadia import InputError, InputWarning, Model, Scanpath, load_model, metrics, read_image
-from saccadia.analysis.scoring.protocol import image_seed
+from saccadia.analysis.scoring.truth import image_seed
 from saccadia.data import load_dataset, read_fixations, to_table, write_fixations
 from saccadia.display.scores import plot_scores, text_tables
 from saccadia.scanpath import GAP_MS
 from saccadia.workflows.evaluate import evaluate
-from saccadia.workflows.scoring.given import FixationTable
 from saccadia.workflows.scoring.output import output_names
+from saccadia.workflows.scoring.precomputed import FixationTable
 
 
 @pytest.fixture(scope="module")

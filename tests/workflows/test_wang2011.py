@@ -3,7 +3,7 @@ import pytest
 from literal.outside_models import write_dataset
 
 from saccadia import load_model, metrics
-from saccadia.analysis.scoring.protocol import image_seed
+from saccadia.analysis.scoring.truth import image_seed
 from saccadia.data import load_dataset
 from saccadia.metrics.density import fixation_grid
 from saccadia.workflows.wang2011 import FIGURES

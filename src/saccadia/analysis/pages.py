@@ -26,7 +26,7 @@ _SLACK = 0.1  # an image this much taller than a screen still counts as one
 
 
 @dataclass(frozen=True)
-class Layout:
+class PageLayout:
     """How an image of `size` meets the eye: its scale, and how much of it shows at a time."""
 
     size: Size
@@ -56,7 +56,7 @@ class Layout:
     def describe(self) -> str:
         """The layout in words.
 
-        >>> Layout((1440, 3000), 40, 900).describe()
+        >>> PageLayout((1440, 3000), 40, 900).describe()
         'viewed one screen at a time: 4 screens of 1440×900 pixels, each 36° × 22°'
         """
         width, height = self.size[0], self.screen_height
@@ -72,7 +72,7 @@ class PageGaze:
     """Scanpaths and, if asked for, a heatmap grid that sums to 1, over the whole of an image."""
 
     pixels: Pixels = field(repr=False)
-    layout: Layout
+    layout: PageLayout
     paths: list[Scanpath] = field(repr=False)
     heat: Array | None = field(repr=False)
 
@@ -88,7 +88,7 @@ def lay_out(
     ppd: float | None = None,
     screen: str | None = None,
     width_px: float | None = None,
-) -> Layout:
+) -> PageLayout:
     """Fit an image's width to a preset `screen`; without one, only a very tall image scrolls.
 
     It takes only `width_px` of the screen's pixels if that is given, as a standard banner does.
@@ -107,7 +107,7 @@ def lay_out(
         raise InputError("give either a screen or ppd, not both")
     if height > MAX_SCREENS * shown:
         raise InputError(f"a {width}×{height} page is past the limit of {MAX_SCREENS} screens")
-    return Layout(size, ppd, height if height <= (1 + _SLACK) * shown else max(1, round(shown)))
+    return PageLayout(size, ppd, height if height <= (1 + _SLACK) * shown else max(1, round(shown)))
 
 
 def simulate_page(
@@ -116,7 +116,7 @@ def simulate_page(
     *,
     ppd: float | None = None,
     screen: str | None = None,
-    layout: Layout | None = None,
+    layout: PageLayout | None = None,
     viewers: int = 15,
     fixations: int | None = None,
     seconds: float | None = None,
@@ -158,7 +158,7 @@ def simulate_page(
     return PageGaze(pixels, layout, paths, _join_grids(grids, layout) if heatmap else None)
 
 
-def _join_paths(parts: tuple[Scanpath, ...], layout: Layout) -> Scanpath:
+def _join_paths(parts: tuple[Scanpath, ...], layout: PageLayout) -> Scanpath:
     """One viewer's path on each screen, as one path on the page."""
     columns = [
         np.stack([part.x, part.y + top, part.duration_ms])[:, 1 if top else 0 :]
@@ -167,7 +167,7 @@ def _join_paths(parts: tuple[Scanpath, ...], layout: Layout) -> Scanpath:
     return Scanpath(*np.concatenate(columns, axis=1))
 
 
-def _join_grids(grids: list[Array], layout: Layout) -> Array:
+def _join_grids(grids: list[Array], layout: PageLayout) -> Array:
     """Each screen's heatmap grid, weighted by its viewing time, as one grid on the page."""
     rows, columns = grids[0].shape
     by_pixel_row = np.zeros((layout.size[1], columns))

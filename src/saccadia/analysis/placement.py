@@ -4,13 +4,13 @@ import math
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
-from saccadia.analysis.pages import SCREENS, Layout, lay_out
+from saccadia.analysis.pages import SCREENS, PageLayout, lay_out
 from saccadia.designs.browser import Browser
 from saccadia.designs.design import Design
 from saccadia.designs.pdf import draw_pdf
 from saccadia.designs.sizes import parse_width
 from saccadia.designs.sources import Document, as_document
-from saccadia.designs.web import ANYWHERE, Reach, Window, draw_page
+from saccadia.designs.web import ANYWHERE, Reach, Viewport, draw_page
 from saccadia.errors import InputError, check_choice, check_number
 from saccadia.geometry import Screen, is_page
 from saccadia.images import ImageLike, as_pixels, size_of
@@ -70,7 +70,7 @@ class Placement:
             return draw_pdf(document.path, document.page)
         screen, height = SCREENS[self.screen or DEFAULT_SCREEN]
         slot = self._width_in("px")
-        window = Window(
+        window = Viewport(
             size=(round(slot or screen.width_px), height),
             is_phone=self.screen == "phone",
             is_chosen=self.screen is not None,
@@ -78,7 +78,7 @@ class Placement:
         )
         return draw_page(browser, document, window, selectors, reach)
 
-    def lay_out(self, design: Design) -> Layout:
+    def lay_out(self, design: Design) -> PageLayout:
         """How `design` meets the eye. Paper is seen whole, by default from its diagonal away."""
         width_cm, (width, height) = self._printed_width(design), size_of(design.pixels)
         if width_cm is None:
@@ -90,7 +90,7 @@ class Placement:
         diagonal_cm = width_cm * math.hypot(1, height / width)
         distance_cm = self.distance_cm or max(READING_DISTANCE_CM, diagonal_cm)
         paper = Screen(width_px=width, width_cm=width_cm, distance_cm=distance_cm)
-        return Layout((width, height), paper.ppd, height)
+        return PageLayout((width, height), paper.ppd, height)
 
     def is_assumed(self, design: Design) -> bool:
         """Whether nothing but the default geometry sets the scale of `design`."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from saccadia.analysis.pages import Layout, simulate_page
+from saccadia.analysis.pages import PageLayout, simulate_page
 from saccadia.images import Pixels
 from saccadia.models import Model
 from saccadia.scanpath import Scanpath
@@ -13,7 +13,7 @@ FIXATIONS_PER_S = 3  # turns seconds into fixations where there are no durations
 def simulated_viewers(
     model: Model,
     pixels: Pixels,
-    layout: Layout,
+    layout: PageLayout,
     *,
     viewers: int,
     seconds: float,

@@ -12,8 +12,8 @@ from saccadia.analysis.centre_bias import scored_points
 from saccadia.analysis.scoring import saccades
 from saccadia.analysis.scoring.image import CENTRE_BIAS, references
 from saccadia.analysis.scoring.predictions import FromModel
-from saccadia.analysis.scoring.protocol import Case
 from saccadia.analysis.scoring.sampled import MAX_HUMAN_SAMPLES, time_delay_values
+from saccadia.analysis.scoring.truth import GroundTruth
 from saccadia.arrays import Array
 from saccadia.errors import InputError
 from saccadia.images import Pixels
@@ -35,40 +35,40 @@ PAPER_ROC_AREAS = {"itti1998": 0.6706, "ser2010": 0.7081, WANG: 0.7183}
 
 
 @dataclass(frozen=True)
-class Gaze:
+class ModelGaze:
     """One model's scanpaths on one image, and its maps by kind."""
 
     paths: list[Scanpath]
     maps: dict[str, Array]
 
 
-def compared_gazes(model: Wang2011, pixels: Pixels, case: Case) -> dict[str, Gaze]:
+def compared_gazes(model: Wang2011, pixels: Pixels, truth: GroundTruth) -> dict[str, ModelGaze]:
     """The paper's three models, the references and people."""
-    gazes = {WANG: _gaze(FromModel(model.view(pixels, case.ppd)).scanpaths(case), case)}
+    gazes = {WANG: _gaze(FromModel(model.view(pixels, truth.ppd)).scanpaths(truth), truth)}
     for name in RIVALS:
-        viewing = load_model(name).view(pixels, case.ppd)
-        gazes[name] = _gaze(FromModel(viewing).scanpaths(case), case)
+        viewing = load_model(name).view(pixels, truth.ppd)
+        gazes[name] = _gaze(FromModel(viewing).scanpaths(truth), truth)
         gazes[name].maps["saliency"] = viewing.heatmap_grid()
-    for name, reference in references(case):
-        gazes[name] = Gaze(reference.scanpaths(case), {})
-    gazes[CENTRE_BIAS].maps["saliency"] = case.centre_bias.grid
+    for name, reference in references(truth):
+        gazes[name] = ModelGaze(reference.scanpaths(truth), {})
+    gazes[CENTRE_BIAS].maps["saliency"] = truth.centre_bias.grid
     return gazes
 
 
 def measure_image(
-    model: Wang2011, sweep: Sequence[float], pixels: Pixels, case: Case
+    model: Wang2011, sweep: Sequence[float], pixels: Pixels, truth: GroundTruth
 ) -> list[tuple[str, str, float, float]]:
     """Rows of (model, measure, x, value), where x is a window's length, a bin or a rate."""
-    gazes = compared_gazes(model, pixels, case)
+    gazes = compared_gazes(model, pixels, truth)
     rows = []
     for name, gaze in gazes.items():
-        rows += [(name, *row) for row in (*_measures(gaze, case), *_curves(gaze, case))]
+        rows += [(name, *row) for row in (*_measures(gaze, truth), *_curves(gaze, truth))]
     for forgetting in sweep:
         gaze = gazes[WANG]
         if forgetting != model.forgetting:
-            viewing = replace(model, forgetting=forgetting).view(pixels, case.ppd)
-            gaze = _gaze(FromModel(viewing).scanpaths(case), case)
-        rows += [(sweep_label(forgetting), *row) for row in _measures(gaze, case)]
+            viewing = replace(model, forgetting=forgetting).view(pixels, truth.ppd)
+            gaze = _gaze(FromModel(viewing).scanpaths(truth), truth)
+        rows += [(sweep_label(forgetting), *row) for row in _measures(gaze, truth)]
     return rows
 
 
@@ -94,39 +94,39 @@ def gather(results: Iterable[tuple[str, list[Any]]], count: int) -> pl.DataFrame
     return keys.hstack(pl.DataFrame(estimates(scores))).hstack(differences).fill_nan(None)
 
 
-def _gaze(paths: list[Scanpath], case: Case) -> Gaze:
+def _gaze(paths: list[Scanpath], truth: GroundTruth) -> ModelGaze:
     """§3.3: a model's map is the density of its fixations after the start."""
-    points = scored_points(paths) if case.includes_start else pooled(paths)
-    if len(points) == 0 or len(case.points) == 0:
+    points = scored_points(paths) if truth.includes_start else pooled(paths)
+    if len(points) == 0 or len(truth.points) == 0:
         raise InputError("the experiments need scanpaths of at least 2 fixations")
-    density = fixation_grid(points, case.size, sigma_px=DENSITY_DEG * case.ppd)
-    return Gaze(paths, {"fixations": density})
+    density = fixation_grid(points, truth.size, sigma_px=DENSITY_DEG * truth.ppd)
+    return ModelGaze(paths, {"fixations": density})
 
 
-def _measures(gaze: Gaze, case: Case) -> Iterable[tuple[str, float, float]]:
-    are_people = gaze.paths is case.people
+def _measures(gaze: ModelGaze, truth: GroundTruth) -> Iterable[tuple[str, float, float]]:
+    are_people = gaze.paths is truth.people
     packed = Packed(gaze.paths[:MAX_HUMAN_SAMPLES] if are_people else gaze.paths)
-    by_window = [time_delay_values(packed, case, k, are_people=are_people) for k in WINDOWS]
+    by_window = [time_delay_values(packed, truth, k, are_people=are_people) for k in WINDOWS]
     for measure in by_window[0]:
         means = [defined_mean(values[measure]) for values in by_window]
         yield from ((measure, k, mean) for k, mean in zip(WINDOWS, means, strict=True))
         yield f"average_{measure}", 0, float(np.mean(means))
-    samples = saccades.saccade_samples(gaze.paths, case.ppd)
-    radius_px = saccades.SAME_PLACE_DEG * case.ppd
+    samples = saccades.saccade_samples(gaze.paths, truth.ppd)
+    radius_px = saccades.SAME_PLACE_DEG * truth.ppd
     places = [1 + (saccades.return_lags(path, radius_px) == 0).sum() for path in gaze.paths]
     values = saccades.saccade_values(samples, gaze.paths)
     yield "places", 0, float(np.mean(places))
     yield "within_window", 0, defined_mean(samples["amplitude_deg"] <= WINDOW_DEG)
     yield from ((name, 0, defined_mean(values[name])) for name in ("amplitude_deg", "returns"))
     for kind, grid in gaze.maps.items():
-        yield f"roc_area_{kind}", 0, fixation_ranks(grid, case.points, size=case.size).mean()
+        yield f"roc_area_{kind}", 0, fixation_ranks(grid, truth.points, size=truth.size).mean()
 
 
-def _curves(gaze: Gaze, case: Case) -> Iterable[tuple[str, float, float]]:
-    counts = saccades.histograms(saccades.saccade_samples(gaze.paths, case.ppd))["amplitude_deg"]
+def _curves(gaze: ModelGaze, truth: GroundTruth) -> Iterable[tuple[str, float, float]]:
+    counts = saccades.histograms(saccades.saccade_samples(gaze.paths, truth.ppd))["amplitude_deg"]
     for edge, count in zip(saccades.BINS["amplitude_deg"], counts, strict=False):
         yield "amplitude_share", edge, count / max(1, counts.sum())
     for kind, grid in gaze.maps.items():
-        above = np.sort(1 - fixation_ranks(grid, case.points, size=case.size))
+        above = np.sort(1 - fixation_ranks(grid, truth.points, size=truth.size))
         hits = np.searchsorted(above, FALSE_ALARM_RATES, "right") / len(above)
         yield from ((f"roc_{kind}", *point) for point in zip(FALSE_ALARM_RATES, hits, strict=True))

@@ -15,7 +15,7 @@ from saccadia.data.table import VALUES, conformed, trial_starts
 from saccadia.errors import InputError, check_number
 from saccadia.scanpath import GAP_MS
 
-MomentLike: TypeAlias = float | str | None
+TrialTimeLike: TypeAlias = float | str | None
 
 _NUMBER = r"\d+(?:\.\d*)?"
 _log = logging.getLogger(__name__)
@@ -47,13 +47,13 @@ def onsets_of(table: pl.DataFrame, starts: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class Moment:
+class TrialTime:
     """A time in each trial: `after_ms` from a message, or else from the image's onset.
 
     In a table, a message is a column that holds its time.
 
-    >>> Moment.of("start", "Target_display+200"), Moment.of("end", "1500")
-    (Moment(message='Target_display', after_ms=200.0), Moment(message=None, after_ms=1500.0))
+    >>> TrialTime.of("start", "Target_display+200"), TrialTime.of("end", "1500")
+    (TrialTime(message='Target_display', after_ms=200.0), TrialTime(message=None, after_ms=1500.0))
     """
 
     message: str | None
@@ -86,14 +86,14 @@ class Moment:
 class Window:
     """The part of each trial that is analysed. A message at its start becomes time zero."""
 
-    start: Moment
-    end: Moment | None
+    start: TrialTime
+    end: TrialTime | None
 
     @classmethod
-    def of(cls, start: MomentLike, end: MomentLike) -> Self:
+    def of(cls, start: TrialTimeLike, end: TrialTimeLike) -> Self:
         """The window from `start` to `end`: each a time in ms, or a message and any `+ms`."""
-        first = Moment.of("start", 0 if start is None else start)
-        last = None if end is None else Moment.of("end", end)
+        first = TrialTime.of("start", 0 if start is None else start)
+        last = None if end is None else TrialTime.of("end", end)
         if last and last.message in (first.message, None) and last.after_ms <= first.after_ms:
             raise InputError(f"the window's end ({end}) must come after its start ({start or 0})")
         return cls(first, last)

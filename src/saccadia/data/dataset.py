@@ -21,7 +21,7 @@ from saccadia.scanpath import Scanpath, cut_into_scanpaths
 
 
 @dataclass(frozen=True)
-class Picture:
+class ImageInfo:
     """What is known of an image. One that only the table names has no file."""
 
     path: Path | None = None
@@ -34,7 +34,7 @@ class Picture:
 class _Stimulus:
     """One image's share of a data set. Its scanpaths need only the arrays."""
 
-    picture: Picture
+    picture: ImageInfo
     rows: pl.DataFrame  # all that were recorded, faulty ones too
     trials: pl.DataFrame  # of the scanpaths
     names: list[str]
@@ -57,7 +57,7 @@ class Dataset:
     def of(
         cls,
         table: pl.DataFrame,
-        pictures: Mapping[str, Picture],
+        pictures: Mapping[str, ImageInfo],
         *,
         name: str,
         ppd: float | None,
@@ -89,7 +89,7 @@ class Dataset:
         return {name: why for name, each in self._stimuli.items() if (why := each.picture.fault)}
 
     @property
-    def pictures(self) -> dict[str, Picture]:
+    def pictures(self) -> dict[str, ImageInfo]:
         """What is known of each image, viewed or not."""
         return {name: stimulus.picture for name, stimulus in self._stimuli.items()}
 
@@ -190,7 +190,7 @@ class Dataset:
 
 
 def _by_image(
-    rows: pl.DataFrame, starts: Array, trials: pl.DataFrame, pictures: Mapping[str, Picture]
+    rows: pl.DataFrame, starts: Array, trials: pl.DataFrame, pictures: Mapping[str, ImageInfo]
 ) -> tuple[dict[str, _Stimulus], _Stimulus]:
     """Each image's share of an ordered table, by name; and a share that is empty."""
     sizes = {
@@ -206,7 +206,7 @@ def _by_image(
     trials, bounds = trials.filter(lengths > 0), np.append(0, np.cumsum(lengths[lengths > 0]))
     names, of_rows, of_trials = scanpath_names(trials), image_slices(rows), image_slices(trials)
 
-    def share(picture: Picture, own: slice, paths: slice, count: Mapping[str, int]) -> _Stimulus:
+    def share(picture: ImageInfo, own: slice, paths: slice, count: Mapping[str, int]) -> _Stimulus:
         first, last = bounds[paths.start], bounds[paths.stop]
         ends = bounds[paths.start : paths.stop + 1] - first
         frames = (
@@ -220,14 +220,14 @@ def _by_image(
     none = slice(0, 0)
     stimuli = {
         image: share(
-            pictures.get(image, Picture()),
+            pictures.get(image, ImageInfo()),
             of_rows.get(image, none),
             of_trials.get(image, none),
             counts[image],
         )
         for image in sorted(counts)
     }
-    return stimuli, share(Picture(), none, none, {})
+    return stimuli, share(ImageInfo(), none, none, {})
 
 
 def _values(rows: pl.DataFrame, starts: Array, usable: Array) -> Array:

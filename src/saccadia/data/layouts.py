@@ -35,7 +35,7 @@ SPLITS = {
 
 
 @dataclass(frozen=True)
-class Layout:
+class DatasetFiles:
     """What a data set's files say. The table names images as its source does."""
 
     root: Path
@@ -66,7 +66,7 @@ class Layout:
         return is_in_folder or bool(match_images(names, files))
 
 
-def read_layout(path: Path, images: Path | None = None, *, of_clips: bool = False) -> Layout:
+def read_layout(path: Path, images: Path | None = None, *, of_clips: bool = False) -> DatasetFiles:
     """Read the data set in a folder, or the one that a table or `fixations.mat` belongs to."""
     check_tables_work()
     if not path.exists():
@@ -83,7 +83,7 @@ def read_layout(path: Path, images: Path | None = None, *, of_clips: bool = Fals
     else:
         display = OnImages(images=None if of_clips else own_images)
         table = read_one(source, Request(display=display, needs_names=True))
-    return Layout(root, stimuli, table, info)
+    return DatasetFiles(root, stimuli, table, info)
 
 
 def split_name(name: str) -> str:

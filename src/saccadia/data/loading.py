@@ -10,10 +10,10 @@ from pathlib import Path
 import polars as pl
 
 from saccadia.arrays import Size
-from saccadia.data.dataset import Dataset, Picture
+from saccadia.data.dataset import Dataset, ImageInfo
 from saccadia.data.layouts import (
     IMAGE_FOLDERS,
-    Layout,
+    DatasetFiles,
     read_info,
     read_layout,
     read_splits,
@@ -62,7 +62,7 @@ def load_dataset(
         root = folder.parent if folder.name.lower() in IMAGE_FOLDERS else folder
         # A frame may come from this very set, whose scale it then has already.
         info = {key: value for key, value in read_info(root).items() if key != "scale"}
-        layout = Layout(root, folder, as_table(path), info)
+        layout = DatasetFiles(root, folder, as_table(path), info)
     table, pictures = match_pictures(layout, scale)
     if includes_start is None and "includes_start" not in layout.info:
         _log.info(
@@ -79,7 +79,9 @@ def load_dataset(
     return dataset
 
 
-def match_pictures(layout: Layout, scale: float | None) -> tuple[pl.DataFrame, dict[str, Picture]]:
+def match_pictures(
+    layout: DatasetFiles, scale: float | None
+) -> tuple[pl.DataFrame, dict[str, ImageInfo]]:
     """The table with its images' own names and at their `scale`, and what is known of each."""
     name, stimuli = layout.name, layout.images
     table = stimuli.by_task(layout.table)
@@ -108,7 +110,7 @@ def match_pictures(layout: Layout, scale: float | None) -> tuple[pl.DataFrame, d
         message = f"{len(unlisted):,} images of {name}, such as {unlisted[0]!r}, are in no split"
         warnings.warn(message, InputWarning, stacklevel=3)
     pictures = {
-        image: Picture(
+        image: ImageInfo(
             stimuli.files.get(image), sizes.get(image), splits.get(image), faults.get(image)
         )
         for image in (*stimuli.files, *unknown)

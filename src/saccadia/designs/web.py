@@ -44,7 +44,7 @@ _PHONE_AGENT = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class Window:
+class Viewport:
     """What a page is laid out in, in CSS pixels.
 
     An SVG fills the width only if the window `is_chosen`. A page in a `slot`, such as a banner, is
@@ -72,7 +72,7 @@ ANYWHERE = Reach()  # as when the file is opened in a browser
 
 
 def draw_page(
-    browser: Browser, document: Document, window: Window, selectors: Collection[str], reach: Reach
+    browser: Browser, document: Document, window: Viewport, selectors: Collection[str], reach: Reach
 ) -> Design:
     """The whole length of a page, as it looks once it has loaded and been scrolled through."""
     if isinstance(document.location, str):
@@ -88,7 +88,9 @@ def draw_page(
 
 
 @contextmanager
-def _tab(running: "Running", document: Document, window: Window, reach: Reach) -> Iterator["Page"]:
+def _tab(
+    running: "Running", document: Document, window: Viewport, reach: Reach
+) -> Iterator["Page"]:
     """A tab that shares nothing with any other. Faults in the block name the document."""
     from playwright.sync_api import Error, TimeoutError
 
@@ -140,7 +142,7 @@ class _Visit:
             self.url = _SITE + quote(document.path.relative_to(reach.folder).as_posix())
             tab.context.route(f"{_SITE}**", partial(self._answer, reach.folder))
 
-    def draw(self, window: Window, selectors: Collection[str]) -> Design:
+    def draw(self, window: Viewport, selectors: Collection[str]) -> Design:
         reply = self.tab.goto(self.url, wait_until="domcontentloaded")
         if reply and reply.status >= 400:
             raise InputError(f"{self.name} answered {reply.status} {reply.status_text}".strip())
@@ -180,7 +182,7 @@ class _Visit:
             if self.uses_network:
                 self.tab.wait_for_load_state("networkidle", timeout=_STRAGGLERS_MS)
 
-    def _fit_svg(self, window: Window) -> float | None:
+    def _fit_svg(self, window: Viewport) -> float | None:
         """Make the drawing fill the tab, at a size that suits it. Returns its printed width."""
         if not (stated := self._call("stretch")):
             raise InputError(f"{self.name} is not a valid SVG drawing")

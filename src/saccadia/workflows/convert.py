@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from saccadia.data import Display, read_exports, write_fixations
-from saccadia.data.clock import MomentLike
+from saccadia.data.clock import TrialTimeLike
 from saccadia.errors import InputError
 from saccadia.files import FilePath, claim, record_of, write_record
 
@@ -19,8 +19,8 @@ def convert(
     eye: str = "left",
     columns: Mapping[str, str | None] | None = None,
     keep: str | Sequence[str] = (),
-    start: MomentLike = None,
-    end: MomentLike = None,
+    start: TrialTimeLike = None,
+    end: TrialTimeLike = None,
     image: str | None = None,
     subject: str | None = None,
     duration_unit: str | None = None,

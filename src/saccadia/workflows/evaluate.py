@@ -13,10 +13,11 @@ from saccadia.analysis.scoring.columns import COLUMNS, TABLES
 from saccadia.analysis.scoring.evaluation import Evaluation
 from saccadia.analysis.scoring.fixations import fixation_tables
 from saccadia.analysis.scoring.image import EVERYONE, score_image
+from saccadia.analysis.scoring.options import ScoringOptions
 from saccadia.analysis.scoring.own import OwnScores, Score
 from saccadia.analysis.scoring.predictions import Prediction, predict
-from saccadia.analysis.scoring.protocol import Cases, Protocol
 from saccadia.analysis.scoring.summary import summarise
+from saccadia.analysis.scoring.truth import GroundTruths
 from saccadia.clips import holds_clips
 from saccadia.data import Dataset
 from saccadia.data.design import Where
@@ -30,9 +31,9 @@ from saccadia.progress import track
 from saccadia.scanpath import Scanpath
 from saccadia.workflows.batch import Batch, run_batch
 from saccadia.workflows.scoring import output
-from saccadia.workflows.scoring.entrants import Entrant, describe_entrant, label_entrants
 from saccadia.workflows.scoring.familiar import warn_of_training_images
-from saccadia.workflows.scoring.given import FixationTable, read_map
+from saccadia.workflows.scoring.precomputed import FixationTable, read_map
+from saccadia.workflows.scoring.predictors import Predictor, describe_predictor, label_predictors
 from saccadia.workflows.scoring.study import Study, image_file
 
 _log = logging.getLogger(__name__)
@@ -64,7 +65,7 @@ def evaluate(
 ) -> Evaluation:
     """Score `models` on a `split`: by default `test`, or all images if there is no such split.
 
-    `models` is one thing that `load_entrant` takes, a list of them, or a mapping from labels to
+    `models` is one thing that `load_predictor` takes, a list of them, or a mapping from labels to
     them. `where` keeps the trials that meet conditions such as "task=search". `by` names a column
     of the trials, whose groups are each scored, and then compared over people.
 
@@ -99,7 +100,7 @@ def evaluate(
             overwrite=overwrite,
         )
     outputs = output.output_names(plots, has_groups=by is not None)
-    protocol = Protocol(
+    options = ScoringOptions(
         tables=tables,
         samples=samples,
         fixations=fixations,
@@ -109,20 +110,20 @@ def evaluate(
         blur_deg=blur_deg,
         durations=durations,
     )
-    own, entrants = OwnScores(map_scores or {}, scanpath_scores or {}), label_entrants(models)
+    own, predictors = OwnScores(map_scores or {}, scanpath_scores or {}), label_predictors(models)
     for column in own.columns:
-        if column.table not in protocol.tables:
+        if column.table not in options.tables:
             raise InputError(f"the score {column.metric} needs {column.table} among the tables")
-    study = Study.of(dataset, split, protocol, where=where, by=by, own=own)
-    _announce(study.cases.protocol)
-    warn_of_training_images(entrants, study.scored, study.settings["split"])
+    study = Study.of(dataset, split, options, where=where, by=by, own=own)
+    _announce(study.truths.options)
+    warn_of_training_images(predictors, study.scored, study.settings["split"])
     runnable = {
-        label: each if isinstance(each, Model) else None for label, each in entrants.items()
+        label: each if isinstance(each, Model) else None for label, each in predictors.items()
     }
-    job, items = _ScoreImage(study.cases, runnable), _items(study, entrants)
+    job, items = _ScoreImage(study.truths, runnable), _items(study, predictors)
     gather = partial(
         summarise,
-        models=list(entrants),
+        models=list(predictors),
         columns=[*COLUMNS, *own.columns],
         by=by,
         groups=list(study.groups),
@@ -133,9 +134,9 @@ def evaluate(
         return gather(results, failures=study.scored.unreadable, fixations=parts)
 
     settings = study.settings | {
-        "models": {label: describe_entrant(entrant) for label, entrant in entrants.items()}
+        "models": {label: describe_predictor(predictor) for label, predictor in predictors.items()}
     }
-    given = [e.file for e in entrants.values() if isinstance(e, FixationTable) and e.file]
+    table_files = [e.file for e in predictors.values() if isinstance(e, FixationTable) and e.file]
     with claim_folder(out, outputs, overwrite=overwrite) as folder:
         batch = run_batch(
             job,
@@ -144,7 +145,7 @@ def evaluate(
             settings=settings,
             identity=fingerprint((runnable, own), out=folder),
             outputs=outputs,
-            sources=lambda item: [*item.files, *given],
+            sources=lambda item: [*item.files, *table_files],
             workers=workers,
             scheduler=scheduler,
             timeout_s=timeout_s,
@@ -167,20 +168,20 @@ class _Item:
 
     dataset: Dataset
     groups: dict[str, dict[str, Scanpath]]
-    given: dict[str, Path | Prediction]
+    precomputed: dict[str, Path | Prediction]
 
     @property
     def files(self) -> list[Path]:
-        maps = (part for part in self.given.values() if isinstance(part, Path))
+        maps = (part for part in self.precomputed.values() if isinstance(part, Path))
         return [image_file(self.dataset), *maps]
 
 
-def _items(study: Study, entrants: Mapping[str, Entrant]) -> dict[str, _Item]:
+def _items(study: Study, predictors: Mapping[str, Predictor]) -> dict[str, _Item]:
     items = {image: _Item(one, {}, {}) for image, one in study.items.items()}
-    for label, entrant in entrants.items():
-        if not isinstance(entrant, Model):
-            for image, part in entrant.by_image(study.scored).items():
-                items[image].given[label] = part
+    for label, predictor in predictors.items():
+        if not isinstance(predictor, Model):
+            for image, part in predictor.by_image(study.scored).items():
+                items[image].precomputed[label] = part
     for group, dataset in study.groups.items():
         for image in dataset.images if group != EVERYONE else ():
             items[image].groups[group] = dataset.scanpaths(image)
@@ -191,22 +192,22 @@ def _items(study: Study, entrants: Mapping[str, Entrant]) -> dict[str, _Item]:
 class _ScoreImage:
     """The work on one image, wherever it runs."""
 
-    cases: Cases
+    truths: GroundTruths
     models: Mapping[str, Model | None]  # None where the item holds the prediction
 
     def __call__(self, item: _Item) -> dict[str, Any]:
-        case = self.cases.of(item.dataset)
+        truth = self.truths.of(item.dataset)
         pixels = cache(lambda: read_image(image_file(item.dataset)))
 
         def predictions() -> Iterator[tuple[str, Prediction]]:
             for label, model in self.models.items():
                 if model is not None:
-                    yield label, predict(model, pixels(), case.ppd)
-                elif (part := item.given.get(label)) is not None:
-                    yield label, read_map(part, case.size) if isinstance(part, Path) else part
+                    yield label, predict(model, pixels(), truth.ppd)
+                elif (part := item.precomputed.get(label)) is not None:
+                    yield label, read_map(part, truth.size) if isinstance(part, Path) else part
 
-        cases = {group: case.among(trials) for group, trials in item.groups.items()}
-        return score_image(cases or {EVERYONE: case}, predictions())
+        truths = {group: truth.among(trials) for group, trials in item.groups.items()}
+        return score_image(truths or {EVERYONE: truth}, predictions())
 
 
 def _stored_fixations(
@@ -217,8 +218,8 @@ def _stored_fixations(
     return fixation_tables(batch.results(), groups)
 
 
-def _announce(protocol: Protocol) -> None:
-    if protocol.needs_scanpaths:
-        timed = f", or {protocol.seconds:g} s with durations" if protocol.seconds else ""
-        length = f"{protocol.fixations} fixations{timed}"
-        _log.info("Sampling %d scanpaths per image, each of %s.", protocol.samples, length)
+def _announce(options: ScoringOptions) -> None:
+    if options.needs_scanpaths:
+        timed = f", or {options.seconds:g} s with durations" if options.seconds else ""
+        length = f"{options.fixations} fixations{timed}"
+        _log.info("Sampling %d scanpaths per image, each of %s.", options.samples, length)

@@ -11,7 +11,8 @@ from PIL import Image, ImageDraw
 
 from saccadia.analysis import wang2011 as experiments
 from saccadia.analysis.scoring.image import HUMAN
-from saccadia.analysis.scoring.protocol import Cases, Protocol
+from saccadia.analysis.scoring.options import ScoringOptions
+from saccadia.analysis.scoring.truth import GroundTruths
 from saccadia.data import Dataset, write_csv
 from saccadia.display import wang2011 as figures
 from saccadia.display.bases import draw_bases
@@ -66,11 +67,11 @@ def reproduce_wang2011(
     """Write the counterparts of Figs. 2–10 and Table 1; `run_batch` explains the last options."""
     model, out = model or Wang2011(), Path(out)
     sweep = sorted({model.forgetting, *(check_number("forgetting", each, 0, 1) for each in sweep)})
-    study = Study.of(dataset, split, Protocol(samples=viewers, seed=seed))
+    study = Study.of(dataset, split, ScoringOptions(samples=viewers, seed=seed))
     settings = study.settings | describe_model(model) | {"sweep": sweep}
     with claim_folder(out, OUTPUTS, overwrite=overwrite):
         batch = run_batch(
-            _MeasureImage(study.cases, model, sweep),
+            _MeasureImage(study.truths, model, sweep),
             study.items,
             out=out,
             settings=settings,
@@ -122,13 +123,13 @@ def _write(
 class _MeasureImage:
     """The work on one image, wherever it runs."""
 
-    cases: Cases
+    truths: GroundTruths
     model: Wang2011
     sweep: Sequence[float]
 
     def __call__(self, item: Dataset) -> Any:
         pixels = read_image(image_file(item))
-        return experiments.measure_image(self.model, self.sweep, pixels, self.cases.of(item))
+        return experiments.measure_image(self.model, self.sweep, pixels, self.truths.of(item))
 
 
 def _example_pictures(
@@ -139,23 +140,23 @@ def _example_pictures(
     paths: dict[str, list[Image.Image]] = defaultdict(list)
     maps: dict[str, list[Image.Image]] = defaultdict(list)
     for image in images:
-        pixels, case = (
+        pixels, truth = (
             read_image(study.scored.path(image)),
-            study.cases.of(study.scored.select(image)),
+            study.truths.of(study.scored.select(image)),
         )
-        gazes = experiments.compared_gazes(model, pixels, case)
+        gazes = experiments.compared_gazes(model, pixels, truth)
         maps["image"].append(to_picture(pixels))
         for name in *experiments.RIVALS, experiments.WANG:
             own = gazes[name].maps
             maps[name].append(draw_heatmap(pixels, own.get("saliency", own["fixations"])))
             paths[name].append(draw_scanpath(pixels, gazes[name].paths[0]))
-        maps[HUMAN].append(draw_heatmap(pixels, case.density(case.points)))
-        paths[HUMAN].append(draw_scanpath(pixels, case.people[0]))
+        maps[HUMAN].append(draw_heatmap(pixels, truth.density(truth.points)))
+        paths[HUMAN].append(draw_scanpath(pixels, truth.people[0]))
         if not views:
-            viewing = WangViewing(model, pixels, case.ppd)
-            gaze = case.points[0]
-            seen = to_picture(viewing.foveal_image(*gaze), case.size)
-            arm = max(case.size) / 60
+            viewing = WangViewing(model, pixels, truth.ppd)
+            gaze = truth.points[0]
+            seen = to_picture(viewing.foveal_image(*gaze), truth.size)
+            arm = max(truth.size) / 60
             for step in (arm, 0), (0, arm):
                 ImageDraw.Draw(seen).line([*gaze - step, *gaze + step], "red", round(arm / 4) + 1)
             views = {"image": maps["image"][:1], "seen from the cross": [seen]}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from saccadia.analysis.pages import Layout
+from saccadia.analysis.pages import PageLayout
 from saccadia.analysis.regions import Region
 from saccadia.arrays import Array
 
@@ -26,7 +26,7 @@ def usual_attention(*, on_screen: bool) -> Array:
     return usual
 
 
-def baseline_share(region: Region, layout: Layout, usual: Array) -> float:
+def baseline_share(region: Region, layout: PageLayout, usual: Array) -> float:
     """The part of the `usual` attention that falls in a region.
 
     Below the first screen only left and right matter, since scrolling shows a row at any height.

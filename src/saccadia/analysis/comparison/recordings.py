@@ -11,7 +11,7 @@ import polars as pl
 
 from saccadia.analysis.comparison.attention import Looks
 from saccadia.analysis.measures import Gaze, clock_includes_start
-from saccadia.analysis.pages import Layout
+from saccadia.analysis.pages import PageLayout
 from saccadia.analysis.viewers import FIXATIONS_PER_S
 from saccadia.arrays import Array
 from saccadia.data import Dataset, as_table, describe_exclusions, to_scanpaths
@@ -58,7 +58,7 @@ class People:
 
 
 @dataclass(frozen=True, eq=False)
-class Recordings:
+class RecordedTrials:
     """The trials on some images, by source, and what was done about their faults, in words."""
 
     includes_start: bool
@@ -79,7 +79,7 @@ class Recordings:
         """Each image's usable scanpaths by subject."""
         return to_scanpaths(self.usable)
 
-    def seconds(self, layouts: Mapping[str, Layout], timed: bool) -> float:
+    def seconds(self, layouts: Mapping[str, PageLayout], timed: bool) -> float:
         """How long the typical person looked at a screen."""
         counts = np.bincount(self.gaze.trial, minlength=len(self.trials))
         lengths = self.gaze.ends / 1000 if timed else counts / FIXATIONS_PER_S
@@ -102,11 +102,11 @@ class Recordings:
 
 def match_people(
     people: People,
-    layouts: Mapping[str, Layout],
+    layouts: Mapping[str, PageLayout],
     *,
     files: Mapping[str, object] | None = None,
     by: str | None = None,
-) -> Recordings:
+) -> RecordedTrials:
     """The people's trials on the images of `layouts`, each of which must have some.
 
     `files` are where those images came from, and `by` is the column that groups the trials.
@@ -135,7 +135,7 @@ def match_people(
         sources = {f"{by}={value}": mask for value, mask in groups_of(trials, by).items()}
         check_count(f"the number of groups in {by}", len(sources), 1, MAX_VERSIONS)
     onsets = pl.Series(onsets_of(rows, starts), nan_to_null=True)
-    return Recordings(
+    return RecordedTrials(
         includes_start=people.includes_start,
         has_onsets="onset_ms" in rows.columns,
         clock_includes_start=people.includes_start or clock_includes_start(rows, starts),

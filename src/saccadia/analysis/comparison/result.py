@@ -11,7 +11,7 @@ from saccadia.analysis.accuracy import model_error
 from saccadia.analysis.comparison.attention import Looks, estimates_of, measure_people
 from saccadia.analysis.comparison.estimates import Estimate, difference_of
 from saccadia.analysis.comparison.places import baseline_share, usual_attention
-from saccadia.analysis.comparison.recordings import Recordings
+from saccadia.analysis.comparison.recordings import RecordedTrials
 from saccadia.analysis.comparison.verdicts import Side, judge
 from saccadia.analysis.comparison.versions import Version
 from saccadia.analysis.groups import UNPAIRED, pairing_of
@@ -51,7 +51,7 @@ class Comparison:
     screen: str | None
     seed: int
     model: Model | None
-    people: Recordings | None = field(repr=False)
+    people: RecordedTrials | None = field(repr=False)
 
     @property
     def versions(self) -> list[Version]:

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 
 from saccadia.analysis.found_regions import find_regions, suggest_regions
-from saccadia.analysis.pages import Layout
+from saccadia.analysis.pages import PageLayout
 from saccadia.analysis.placement import Placement
 from saccadia.analysis.regions import (
     Region,
@@ -40,7 +40,7 @@ class Version:
 
     name: str
     pixels: Pixels = field(repr=False)
-    layout: Layout
+    layout: PageLayout
     regions: list[Region]
     suggestions: list[Region] = field(default_factory=list, repr=False)
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from saccadia.analysis.scoring.protocol import Case
+from saccadia.analysis.scoring.truth import GroundTruth
 from saccadia.arrays import Array
 from saccadia.data import Dataset
 
@@ -28,12 +28,12 @@ def pack(scores: Mapping[str, Array]) -> str | None:
     return _as_text(np.column_stack([scores.get(name, unknown) for name in METRICS]))
 
 
-def describe(case: Case) -> dict[str, Any]:
+def describe(truth: GroundTruth) -> dict[str, Any]:
     """What all rows share: each trial's number of fixations, and the centre bias's log density."""
-    x, y = case.points.T
-    log2_density = case.centre_bias.log2_density(x, y, case.size) if len(x) else x
+    x, y = truth.points.T
+    log2_density = truth.centre_bias.log2_density(x, y, truth.size) if len(x) else x
     baseline = _as_text(math.log(2) * log2_density)
-    return {"lengths": [len(path) for path in case.people], "baseline": baseline}
+    return {"lengths": [len(path) for path in truth.people], "baseline": baseline}
 
 
 def fixation_tables(

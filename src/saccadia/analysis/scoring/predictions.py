@@ -8,8 +8,8 @@ import numpy as np
 from saccadia.analysis.centre_bias import scored_points
 from saccadia.analysis.likelihood import each_fixations_scores
 from saccadia.analysis.scoring import static
-from saccadia.analysis.scoring.protocol import Case
 from saccadia.analysis.scoring.static import Scores
+from saccadia.analysis.scoring.truth import GroundTruth
 from saccadia.arrays import Array
 from saccadia.images import Pixels
 from saccadia.lattice import Lattice
@@ -23,13 +23,13 @@ from saccadia.scanpath import Scanpath
 class Prediction:
     """By default a prediction has nothing for any table."""
 
-    def likelihood(self, case: Case) -> Scores:
+    def likelihood(self, truth: GroundTruth) -> Scores:
         return {}
 
-    def maps(self, case: Case) -> Scores:
+    def maps(self, truth: GroundTruth) -> Scores:
         return {}
 
-    def scanpaths(self, case: Case) -> list[Scanpath]:
+    def scanpaths(self, truth: GroundTruth) -> list[Scanpath]:
         """Scanpaths that include the start exactly when the people's do."""
         return []
 
@@ -52,28 +52,28 @@ class FromModel(Prediction):
     def _heat(self) -> Array:
         return as_map(self.viewing.heatmap_grid())
 
-    def likelihood(self, case: Case) -> Scores:
+    def likelihood(self, truth: GroundTruth) -> Scores:
         return each_fixations_scores(
             self.viewing,
-            case.people,
-            case.centre_bias,
-            includes_start=case.includes_start,
-            durations=case.protocol.durations,
+            truth.people,
+            truth.centre_bias,
+            includes_start=truth.includes_start,
+            durations=truth.options.durations,
             score_durations=self.has_durations,
         )
 
-    def maps(self, case: Case) -> Scores:
-        return static.map_scores(self._heat, case)
+    def maps(self, truth: GroundTruth) -> Scores:
+        return static.map_scores(self._heat, truth)
 
-    def scanpaths(self, case: Case) -> list[Scanpath]:
-        protocol, unrecorded = case.protocol, int(not case.includes_start)
-        seconds = protocol.seconds if self.has_durations else None
+    def scanpaths(self, truth: GroundTruth) -> list[Scanpath]:
+        options, unrecorded = truth.options, int(not truth.includes_start)
+        seconds = options.seconds if self.has_durations else None
         self._sampled = self._sampled or self.viewing.simulate(
-            viewers=protocol.samples,
-            fixations=None if seconds else (protocol.fixations or 1) + unrecorded,
+            viewers=options.samples,
+            fixations=None if seconds else (options.fixations or 1) + unrecorded,
             seconds=seconds,
-            seed=case.seed,
-            temperature=protocol.temperature,
+            seed=truth.seed,
+            temperature=options.temperature,
         )
         return [path[unrecorded:] for path in self._sampled if len(path) > unrecorded]
 
@@ -85,12 +85,12 @@ class FromMap(Prediction):
     grid: Array
     is_density: bool
 
-    def likelihood(self, case: Case) -> Scores:
+    def likelihood(self, truth: GroundTruth) -> Scores:
         density = self.grid if self.is_density else None
-        return static.at_fixations(self.grid, density, case.points, case)
+        return static.at_fixations(self.grid, density, truth.points, truth)
 
-    def maps(self, case: Case) -> Scores:
-        return static.map_scores(self.grid, case)
+    def maps(self, truth: GroundTruth) -> Scores:
+        return static.map_scores(self.grid, truth)
 
 
 class FromDensity(FromMap):
@@ -99,14 +99,14 @@ class FromDensity(FromMap):
     def __init__(self, grid: Array) -> None:
         super().__init__(grid, True)
 
-    def scanpaths(self, case: Case) -> list[Scanpath]:
-        rng = np.random.default_rng(case.seed)
-        shape = case.protocol.samples, case.protocol.fixations or 1
+    def scanpaths(self, truth: GroundTruth) -> list[Scanpath]:
+        rng = np.random.default_rng(truth.seed)
+        shape = truth.options.samples, truth.options.fixations or 1
         cells = rng.choice(self.grid.size, shape, p=self.grid.ravel())
         corners = np.stack(np.unravel_index(cells, self.grid.shape)[::-1], axis=-1)
-        points = (corners + rng.random(corners.shape)) * Lattice.of(self.grid, case.size).cell_px
-        if case.includes_start:
-            points[:, 0] = np.divide(case.size, 2)
+        points = (corners + rng.random(corners.shape)) * Lattice.of(self.grid, truth.size).cell_px
+        if truth.includes_start:
+            points[:, 0] = np.divide(truth.size, 2)
         return [Scanpath(*path.T) for path in points]
 
 
@@ -117,16 +117,16 @@ class FromScanpaths(Prediction):
     paths: list[Scanpath]
     includes_start: bool
 
-    def maps(self, case: Case) -> Scores:
+    def maps(self, truth: GroundTruth) -> Scores:
         points = scored_points(self.paths) if self.includes_start else pooled(self.paths)
-        return static.map_scores(case.density(points), case) if len(points) else {}
+        return static.map_scores(truth.density(points), truth) if len(points) else {}
 
-    def scanpaths(self, case: Case) -> list[Scanpath]:
-        if self.includes_start == case.includes_start:
+    def scanpaths(self, truth: GroundTruth) -> list[Scanpath]:
+        if self.includes_start == truth.includes_start:
             return self.paths
         if self.includes_start:
             return [path[1:] for path in self.paths if len(path) > 1]
-        x, y = np.divide(case.size, 2)
+        x, y = np.divide(truth.size, 2)
         return [
             Scanpath([x, *path.x], [y, *path.y], [np.nan, *path.duration_ms]) for path in self.paths
         ]
@@ -136,16 +136,16 @@ class FromPeople(Prediction):
     """The viewers themselves, none of whom is ever scored on their own fixations."""
 
     def __init__(self) -> None:
-        self._left_out: tuple[Case, Scores] | None = None
+        self._left_out: tuple[GroundTruth, Scores] | None = None
 
-    def likelihood(self, case: Case) -> Scores:
-        if self._left_out is None or self._left_out[0] is not case:
-            shuffled = "maps" in case.protocol.tables
-            self._left_out = case, static.each_from_the_others(case, shuffled=shuffled)
+    def likelihood(self, truth: GroundTruth) -> Scores:
+        if self._left_out is None or self._left_out[0] is not truth:
+            shuffled = "maps" in truth.options.tables
+            self._left_out = truth, static.each_from_the_others(truth, shuffled=shuffled)
         return self._left_out[1]
 
-    def maps(self, case: Case) -> Scores:
-        return self.likelihood(case) | static.half_from_the_other(case)
+    def maps(self, truth: GroundTruth) -> Scores:
+        return self.likelihood(truth) | static.half_from_the_other(truth)
 
-    def scanpaths(self, case: Case) -> list[Scanpath]:
-        return case.people
+    def scanpaths(self, truth: GroundTruth) -> list[Scanpath]:
+        return truth.people

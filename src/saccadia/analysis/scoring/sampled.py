@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from saccadia.analysis.scoring.protocol import Case
+from saccadia.analysis.scoring.truth import GroundTruth
 from saccadia.arrays import Array
 from saccadia.metrics import MultiMatch, Recurrence, distances, saccade_vectors, strings
 from saccadia.metrics.packed import Packed
@@ -14,15 +14,15 @@ WINDOW = 2
 MAX_HUMAN_SAMPLES = 100  # viewers who stand in for a model, each against all others
 
 
-def scanpath_values(paths: list[Scanpath], case: Case, clusters: Array) -> dict[str, Array]:
+def scanpath_values(paths: list[Scanpath], truth: GroundTruth, clusters: Array) -> dict[str, Array]:
     """Each metric for every pair, NaN where undefined. A person's pairs with themself are masked.
 
     Distances are in degrees. Time-delay embedding pools the viewers, so it has a value per path.
     """
-    are_people = paths is case.people
+    are_people = paths is truth.people
     paths = paths[:MAX_HUMAN_SAMPLES] if are_people else paths
     a = Packed(paths)
-    b, size, ppd = case.packed, case.size, case.ppd
+    b, size, ppd = truth.packed, truth.size, truth.ppd
     multimatch = saccade_vectors.multimatch(a, b, size=size)
     recurrence = distances.cross_recurrence(a, b, radius_px=RECURRENCE_DEG * ppd)
     values = {
@@ -35,21 +35,23 @@ def scanpath_values(paths: list[Scanpath], case: Case, clusters: Array) -> dict[
         "dtw_deg": distances.dtw(a, b) / ppd,
         "frechet_deg": distances.frechet(a, b) / ppd,
         **{name: recurrence[..., n] for n, name in enumerate(Recurrence._fields)},
-        **case.own.of_pairs(paths, case.people, size, ppd),
+        **truth.own.of_pairs(paths, truth.people, size, ppd),
     }
     if np.isnan(a.duration_ms).all() or np.isnan(b.duration_ms).all():
         del values["scanmatch_durations"], values["multimatch_duration"]
     if are_people:
-        same = _same_person(len(a), case)
+        same = _same_person(len(a), truth)
         values = {name: np.ma.masked_array(pairs, same) for name, pairs in values.items()}
-    return values | time_delay_values(a, case, WINDOW, are_people=are_people)
+    return values | time_delay_values(a, truth, WINDOW, are_people=are_people)
 
 
-def time_delay_values(a: Packed, case: Case, k: int, *, are_people: bool) -> dict[str, Array]:
+def time_delay_values(
+    a: Packed, truth: GroundTruth, k: int, *, are_people: bool
+) -> dict[str, Array]:
     """Wang's two distances from each path to all viewers but, if they `are_people`, its own."""
-    least = distances.window_distances(a, case.packed, k) / case.ppd
+    least = distances.window_distances(a, truth.packed, k) / truth.ppd
     if are_people:
-        least[np.repeat(_same_person(len(a), case), np.diff(a.bounds), axis=0)] = np.nan
+        least[np.repeat(_same_person(len(a), truth), np.diff(a.bounds), axis=0)] = np.nan
     nearest = distances.nearest_windows(least)
     return {
         "mean_minimal_deg": distances.summarise_windows(nearest, a, "mean"),
@@ -57,7 +59,7 @@ def time_delay_values(a: Packed, case: Case, k: int, *, are_people: bool) -> dic
     }
 
 
-def _same_person(count: int, case: Case) -> Array:
+def _same_person(count: int, truth: GroundTruth) -> Array:
     """(count, trials): whether one person made each of the first trials and each of all."""
-    same: Array = case.person_numbers[:count, None] == case.person_numbers
+    same: Array = truth.person_numbers[:count, None] == truth.person_numbers
     return same

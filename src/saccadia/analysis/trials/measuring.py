@@ -20,8 +20,8 @@ from saccadia.analysis.trials.cells import OWN_COLUMNS, Cells
 from saccadia.analysis.trials.result import RegionMeasures
 from saccadia.arrays import Array, Size
 from saccadia.data import Dataset, Display, as_table, describe_exclusions, load_dataset, to_table
-from saccadia.data.clock import MomentLike, Window
-from saccadia.data.dataset import Picture
+from saccadia.data.clock import TrialTimeLike, Window
+from saccadia.data.dataset import ImageInfo
 from saccadia.data.design import Where, chosen_trials, rows_of, trial_rows
 from saccadia.data.faults import Fault, count_faults, faults_of, total_counts
 from saccadia.data.layouts import read_layout, split_name
@@ -48,8 +48,8 @@ def measure_regions(
     images: FilePath | None = None,
     split: str | None = None,
     where: Where | None = None,
-    start: MomentLike = None,
-    end: MomentLike = None,
+    start: TrialTimeLike = None,
+    end: TrialTimeLike = None,
     includes_start: bool | None = None,
     display: Display | None = None,
     model: "Model | FilePath | None" = None,
@@ -126,14 +126,14 @@ class _Study:
     starts: Array
     trials: pl.DataFrame
     includes_start: bool
-    pictures: Mapping[str, Picture]
+    pictures: Mapping[str, ImageInfo]
     ppd: float | None
 
     @classmethod
     def open(
         cls, source: TableLike, images: FilePath | None, split: str | None, start: bool | None
     ) -> "_Study":
-        pictures: dict[str, Picture] = {}
+        pictures: dict[str, ImageInfo] = {}
         if images is not None:
             source = load_dataset(source, images=images, includes_start=start)
         if isinstance(source, str | os.PathLike):

@@ -22,7 +22,7 @@ FRAME_BY_FRAME = "{}, frame by frame"
 
 
 @dataclass(frozen=True, eq=False)
-class Gaze:
+class ClipGaze:
     """Each viewer's (n, 4) fixations on a clip, in order: x, y, and start and end in seconds."""
 
     viewers: list[Array]
@@ -45,7 +45,7 @@ class Gaze:
 
 def score_clip(
     frames: Iterable[Frame],
-    gaze: Gaze,
+    gaze: ClipGaze,
     models: Mapping[str, Model],
     centre_bias: Array,
     *,
@@ -69,14 +69,14 @@ def score_clip(
         ppd = moments[0].ppd
         if rng.random() >= share or not len(points := gaze.during(frame)):
             continue
-        case = _Case(points, frame.size, blur_deg * ppd, centre_bias)
+        truth = _FrameTruth(points, frame.size, blur_deg * ppd, centre_bias)
         for (label, model), moment in zip(models.items(), moments, strict=True):
             still = on_frame(still_heatmap(model, frame, ppd), frame)
-            rows[label].append(case.scores(moment.grid))
-            rows[FRAME_BY_FRAME.format(label)].append(case.scores(still))
-        rows[CENTRE_BIAS].append(case.scores(centre_bias))
+            rows[label].append(truth.scores(moment.grid))
+            rows[FRAME_BY_FRAME.format(label)].append(truth.scores(still))
+        rows[CENTRE_BIAS].append(truth.scores(centre_bias))
         if len(points) > 1:
-            rows[HUMAN].append(case.among_people())
+            rows[HUMAN].append(truth.among_people())
     return (
         {"rows": {label: _means(some) for label, some in rows.items()}, "people": []}
         if rows
@@ -93,7 +93,7 @@ def each_density(points: Array, size: Size, sigma_px: float, shape: tuple[int, .
 
 
 @dataclass(frozen=True)
-class _Case:
+class _FrameTruth:
     """The viewers' positions in one frame."""
 
     points: Array

@@ -75,12 +75,12 @@ def command(
     from saccadia.display.scores import text_tables
     from saccadia.models import DEFAULT_MODEL
     from saccadia.workflows.evaluate import evaluate
-    from saccadia.workflows.scoring.entrants import load_entrant, load_score
+    from saccadia.workflows.scoring.predictors import load_predictor, load_score
 
-    entrants = {}
+    predictors = {}
     for text in [*(models or []), *(more_models or [])] or [DEFAULT_MODEL]:
         source, parameters = _split(text)
-        entrants[text] = load_entrant(source, **options.parse_settings(settings) | parameters)
+        predictors[text] = load_predictor(source, **options.parse_settings(settings) | parameters)
     columns, formats = (
         shutil.get_terminal_size((100, 24)).columns,
         plots.lower().replace(",", " ").split(),
@@ -91,7 +91,7 @@ def command(
         clips.allow(context, "split", "blur_deg", "plots", "workers")
         evaluation = evaluate_clips(
             dataset,
-            entrants,
+            predictors,
             split=split,
             out=out,
             ppd=ppd,
@@ -109,7 +109,7 @@ def command(
         return
     evaluation = evaluate(
         load_dataset(dataset, ppd=ppd, includes_start=includes_start),
-        entrants,
+        predictors,
         split=split,
         where=where or None,
         by=by,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from saccadia.data.clock import MomentLike, Window, windowed
+from saccadia.data.clock import TrialTimeLike, Window, windowed
 from saccadia.data.table import Frame, as_polars
 from saccadia.data.trackers.display import Display
 from saccadia.data.trackers.export import ROLES, Request
@@ -50,8 +50,8 @@ def read_exports(
     eye: str = "left",
     columns: Mapping[str, str | None] | None = None,
     keep: str | Iterable[str] = (),
-    start: MomentLike = None,
-    end: MomentLike = None,
+    start: TrialTimeLike = None,
+    end: TrialTimeLike = None,
     image: str | None = None,
     subject: str | None = None,
     duration_unit: str | None = None,

@@ -15,7 +15,7 @@ from saccadia.forks import can_use_tables
 from saccadia.limits import MAX_WORKERS
 from saccadia.progress import describe, track
 from saccadia.workflows.batch.cluster import run_on_cluster
-from saccadia.workflows.batch.store import Store
+from saccadia.workflows.batch.store import ResultStore
 from saccadia.workflows.batch.workers import Failure, Job, Named, run_locally
 
 Item = TypeVar("Item")
@@ -36,7 +36,7 @@ class Batch:
 
     done: list[str]
     failures: dict[str, str]
-    _store: Store = field(repr=False)
+    _store: ResultStore = field(repr=False)
 
     def results(self) -> Iterator[tuple[str, Any]]:
         """Each finished item's name and value, read from disk one at a time."""
@@ -86,7 +86,7 @@ def run_batch(
     if timeout_s is not None:
         check_number("timeout_s", timeout_s, 0, above=True)
     with claim_folder(out, outputs, overwrite=overwrite) as folder:
-        store = Store(folder, settings, outputs, overwrite)
+        store = ResultStore(folder, settings, outputs, overwrite)
         stamps = {name: store.stamp(sources(item), identity) for name, item in items.items()}
         pending = [name for name in items if not store.holds(name, stamps[name], files(name))]
         for name in pending:
@@ -115,7 +115,7 @@ def run_batch(
 
 
 def _keep_all(
-    store: Store, finished: Iterable[Named], stamps: Mapping[str, str], overwrite: bool
+    store: ResultStore, finished: Iterable[Named], stamps: Mapping[str, str], overwrite: bool
 ) -> dict[str, str]:
     """Save results as they come, and return the cause of each failure."""
     failures = {}
@@ -139,7 +139,7 @@ def _run_here(job: Job, items: Iterable[Named]) -> Generator[Named]:
     return ((name, job(item)) for name, item in items)
 
 
-def _keep(store: Store, name: str, stamp: str, result: Any) -> Failure | None:
+def _keep(store: ResultStore, name: str, stamp: str, result: Any) -> Failure | None:
     """Save a result, or return why it is lost. A fault of the disk itself ends the run."""
     if isinstance(result, Failure):
         return result

@@ -14,7 +14,7 @@ from saccadia.errors import InputError
 from saccadia.files import HIDDEN_FOLDER, PARTIAL_PREFIX, discard, write_bytes
 
 
-class Store:
+class ResultStore:
     """One file per item: a line that says what it was made from, then its value, both in JSON.
 
     Nothing on disk changes before the first item is saved, so a run that fails at once leaves

@@ -20,7 +20,7 @@ from saccadia.models.identity import describe_model
 from saccadia.workflows.clips import tracked
 from saccadia.workflows.clips.recordings import ClipSet
 from saccadia.workflows.scoring import output
-from saccadia.workflows.scoring.entrants import label_entrants
+from saccadia.workflows.scoring.predictors import label_predictors
 
 _log = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ def evaluate_clips(
     """
     check_number("blur_deg", blur_deg, 0, above=True)
     check_number("share", share, 0, 1, above=True)
-    entrants = _models(label_entrants(models))
+    predictors = _models(label_predictors(models))
     recorded = ClipSet(dataset)
     names, ppd = recorded.names(split), recorded.ppd if ppd is None else ppd
     if ppd is None:
@@ -61,7 +61,7 @@ def evaluate_clips(
                 rows = score_clip(
                     frames,
                     recorded.gaze[name],
-                    entrants,
+                    predictors,
                     bias,
                     ppd=ppd,
                     blur_deg=blur_deg,
@@ -77,7 +77,7 @@ def evaluate_clips(
     with nullcontext() if out is None else claim_folder(out, outputs, overwrite=overwrite):
         if not (results := list(scored())):
             raise InputError(f"no clip could be scored: {next(iter(failures.values()))}")
-        labels = [each for label in entrants for each in (label, FRAME_BY_FRAME.format(label))]
+        labels = [each for label in predictors for each in (label, FRAME_BY_FRAME.format(label))]
         evaluation = summarise(
             results,
             models=labels,
@@ -90,7 +90,7 @@ def evaluate_clips(
         if out is not None:
             output.write_evaluation(evaluation, Path(out), plots)
             discard(Path(out, output.PER_FIXATION))  # of an earlier run on images
-            described = {label: describe_model(model) for label, model in entrants.items()}
+            described = {label: describe_model(model) for label, model in predictors.items()}
             settings = {"ppd": ppd, "blur_deg": blur_deg, "share": share, "models": described}
             write_record(
                 Path(out, RECORD), dataset=dataset, clips=names, **settings, failed=failures
@@ -98,7 +98,7 @@ def evaluate_clips(
     return evaluation
 
 
-def _models(entrants: Mapping[str, object]) -> dict[str, Model]:
-    if others := [label for label, each in entrants.items() if not isinstance(each, Model)]:
+def _models(predictors: Mapping[str, object]) -> dict[str, Model]:
+    if others := [label for label, each in predictors.items() if not isinstance(each, Model)]:
         raise InputError(f"clips are scored with models, not with maps or tables like {others[0]}")
-    return {label: each for label, each in entrants.items() if isinstance(each, Model)}
+    return {label: each for label, each in predictors.items() if isinstance(each, Model)}

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from saccadia.analysis.centre_bias import CELLS, SIGMA, with_uniform
-from saccadia.analysis.video.scoring import Gaze
+from saccadia.analysis.video.scoring import ClipGaze
 from saccadia.arrays import Array
 from saccadia.clips import clips_under
 from saccadia.clips.reading import Clip
@@ -78,7 +78,7 @@ class ClipSet:
         return densities
 
 
-def _gaze(table: pl.DataFrame) -> Gaze:
+def _gaze(table: pl.DataFrame) -> ClipGaze:
     """One clip's rows. A fixation without a duration lasts until the next."""
     viewing = [name for name in ("subject", "trial") if name in table]
     start, duration = pl.col("onset_ms"), pl.col("duration_ms")
@@ -86,4 +86,4 @@ def _gaze(table: pl.DataFrame) -> Gaze:
     timed = table.drop_nulls("onset_ms").sort("onset_ms", maintain_order=True)
     rows = timed.select(*viewing, "x", "y", start=start / 1000, end=end / 1000)
     usable = rows.drop_nulls(["x", "y", "end"]).filter(pl.col("end") > pl.col("start"))
-    return Gaze([own.to_numpy() for own in usable.partition_by(viewing, include_key=False)])
+    return ClipGaze([own.to_numpy() for own in usable.partition_by(viewing, include_key=False)])

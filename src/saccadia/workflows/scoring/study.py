@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from saccadia.analysis.scoring.image import EVERYONE
+from saccadia.analysis.scoring.options import ScoringOptions
 from saccadia.analysis.scoring.own import OwnScores
-from saccadia.analysis.scoring.protocol import Cases, Protocol
+from saccadia.analysis.scoring.truth import GroundTruths
 from saccadia.data import Dataset, describe_exclusions, load_dataset
 from saccadia.data.design import Where
 from saccadia.data.layouts import SPLITS
@@ -26,7 +27,7 @@ _log = logging.getLogger(__name__)
 class Study:
     scored: Dataset
     groups: dict[str, Dataset]  # parts of `scored`, or all of it as `EVERYONE`
-    cases: Cases
+    truths: GroundTruths
     settings: dict[str, Any]  # all that the scores depend on, but the models and the pixels
 
     @classmethod
@@ -34,7 +35,7 @@ class Study:
         cls,
         dataset: Dataset | FilePath,
         split: str | None,
-        protocol: Protocol,
+        options: ScoringOptions,
         *,
         where: Where | None = None,
         by: str | None = None,
@@ -56,8 +57,8 @@ class Study:
             _log.warning("Failed %s: %s", image, cause)
         groups = {EVERYONE: scored} if by is None else scored.by(by)
         check_count(f"the number of groups by {by}", len(groups), 1, MAX_SCORED_GROUPS)
-        cases = Cases(whole, scored, protocol, own or OwnScores())
-        cases.centre_bias.announce_if_thin()
+        truths = GroundTruths(whole, scored, options, own or OwnScores())
+        truths.centre_bias.announce_if_thin()
         settings = {
             "dataset": whole.name,
             "split": split,
@@ -65,10 +66,10 @@ class Study:
             "by": by,
             "ppd": whole.ppd,
             "includes_start": whole.includes_start,
-            **asdict(cases.protocol),
-            "fixations_sha256": _digest({EVERYONE: scored} | groups, cases),
+            **asdict(truths.options),
+            "fixations_sha256": _digest({EVERYONE: scored} | groups, truths),
         }
-        return cls(scored, groups, cases, settings)
+        return cls(scored, groups, truths, settings)
 
     @property
     def items(self) -> dict[str, Dataset]:
@@ -99,8 +100,8 @@ def image_file(item: Dataset) -> Path:
     return item.path(item.images[0])
 
 
-def _digest(groups: dict[str, Dataset], cases: Cases) -> str:
-    digest = sha256(cases.centre_bias.counts.tobytes())
+def _digest(groups: dict[str, Dataset], truths: GroundTruths) -> str:
+    digest = sha256(truths.centre_bias.counts.tobytes())
     for group, dataset in groups.items():
         for image in dataset.images:
             for trial, path in dataset.scanpaths(image).items():

@@ -12,7 +12,7 @@ from saccadia.designs.browser import Browser
 from saccadia.designs.design import refuse_without_extra
 from saccadia.errors import InputError, check_count
 from saccadia.models import Model
-from saccadia.workflows.serve.desk import Choices, Desk
+from saccadia.workflows.serve.desk import Desk, ViewOptions
 
 HOST = "127.0.0.1"
 
@@ -45,7 +45,7 @@ def serving(
     port, token = listener.getsockname()[1], token_urlsafe(24)
     with listener, TemporaryDirectory(prefix="saccadia-") as folder, Browser() as browser:
         desk = Desk(model, browser, Path(folder), viewers=viewers, seconds=seconds, seed=seed)
-        desk.choose(Choices(screen=screen or "auto"))
+        desk.choose(ViewOptions(screen=screen or "auto"))
         app = create_app(desk, token, port)
         server = make_server(HOST, port, app, True, 1, QuietHandler, fd=listener.fileno())
         Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()

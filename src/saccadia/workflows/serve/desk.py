@@ -34,7 +34,7 @@ AUTO, PAPER = "auto", "paper"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Choices:
+class ViewOptions:
     """A preset, `AUTO` or `PAPER`; a true width; and whether dropped pages may go online."""
 
     screen: str = AUTO
@@ -101,7 +101,7 @@ class Desk:
         self._options: dict[str, Any] = {"viewers": viewers, "seconds": seconds, "seed": seed}
         self._options["model"] = model
         self._sheets: list[_Sheet] = []
-        self._choices, self._placement = Choices(), Placement()
+        self._choices, self._placement = ViewOptions(), Placement()
         self._progress: dict[str, Any] | None = None
         self._edition = 0
         self._drops = count()
@@ -166,7 +166,7 @@ class Desk:
             gone = self._sheets[self._index(name)]
             self._commit([sheet for sheet in self._sheets if sheet is not gone])
 
-    def choose(self, choices: Choices) -> None:
+    def choose(self, choices: ViewOptions) -> None:
         """Draw and view every version again under other settings."""
         with self._working():
             placement = choices.placement(self._sheets[0].origin.source if self._sheets else None)
@@ -210,7 +210,7 @@ class Desk:
         self._commit([*kept[:place], *added, *kept[place:]])
 
     def _prepare(
-        self, origins: list[_Origin], placement: Placement, choices: Choices
+        self, origins: list[_Origin], placement: Placement, choices: ViewOptions
     ) -> list[_Sheet]:
         """Draw and view designs two at a time, so that one uses the cores while the other waits."""
         steps = count()

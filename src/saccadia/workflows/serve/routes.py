@@ -12,7 +12,7 @@ from saccadia import display
 from saccadia.errors import InputError
 from saccadia.limits import MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES
 from saccadia.progress import describe
-from saccadia.workflows.serve.desk import Choices, Desk
+from saccadia.workflows.serve.desk import Desk, ViewOptions
 
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -102,7 +102,7 @@ def create_app(desk: Desk, token: str, port: int) -> Flask:
     def choose() -> dict[str, Any]:
         form = request.form
         width = form.get("width", "").strip()
-        desk.choose(Choices(screen=form["screen"], width=width, online="online" in form))
+        desk.choose(ViewOptions(screen=form["screen"], width=width, online="online" in form))
         return state()
 
     @app.post(f"{root}/regions/<int:edition>")

@@ -20,12 +20,12 @@ from saccadia.models import MODELS, Model, load_model
 from saccadia.models.foreign import as_model
 from saccadia.models.identity import describe_model
 from saccadia.progress import describe
-from saccadia.workflows.scoring.given import FixationTable, MapFolder
+from saccadia.workflows.scoring.precomputed import FixationTable, MapFolder
 
-Entrant: TypeAlias = Model | MapFolder | FixationTable
+Predictor: TypeAlias = Model | MapFolder | FixationTable
 
 
-def load_entrant(source: object, /, **parameters: Any) -> Entrant:
+def load_predictor(source: object, /, **parameters: Any) -> Predictor:
     """A model from its name, its fitted file, or `file.py:Name` or `module:Name`; a folder of
     maps; a fixation table or its file; or an object on the contract, as it is."""
     if isinstance(source, MapFolder | FixationTable):
@@ -60,7 +60,7 @@ def load_entrant(source: object, /, **parameters: Any) -> Entrant:
     )
 
 
-def label_entrants(models: object) -> dict[str, Entrant]:
+def label_predictors(models: object) -> dict[str, Predictor]:
     """One source, a list of them or a mapping from labels to them, loaded and labelled."""
     if isinstance(models, Mapping):
         pairs = [(str(label), source) for label, source in models.items()]
@@ -72,19 +72,20 @@ def label_entrants(models: object) -> dict[str, Entrant]:
         if label in taken:
             raise InputError(f"two rows would be called {label!r}; give each model its own label")
         taken.append(label)
-    return {label: load_entrant(source) for label, source in pairs}
+    return {label: load_predictor(source) for label, source in pairs}
 
 
-def describe_entrant(entrant: Entrant) -> dict[str, Any]:
-    """An entrant as a run's settings."""
-    if isinstance(entrant, Model):
-        return describe_model(entrant)
-    if isinstance(entrant, MapFolder):
-        return {"path": str(Path(entrant.path).absolute())}
+def describe_predictor(predictor: Predictor) -> dict[str, Any]:
+    """A predictor as a run's settings."""
+    if isinstance(predictor, Model):
+        return describe_model(predictor)
+    if isinstance(predictor, MapFolder):
+        return {"path": str(Path(predictor.path).absolute())}
     place = (
-        entrant.file or f"sha256:{sha256(csv_text(as_table(entrant.path)).encode()).hexdigest()}"
+        predictor.file
+        or f"sha256:{sha256(csv_text(as_table(predictor.path)).encode()).hexdigest()}"
     )
-    return {**vars(entrant), "path": str(place)}
+    return {**vars(predictor), "path": str(place)}
 
 
 def _label(source: object) -> str:
