@@ -15,9 +15,22 @@ from saccadia.errors import check_count, check_flag, check_number
 SOURCE = Path(sc.__file__).parent
 LAYERS = "vision", "metrics", "data", "models", "analysis", "display", "workflows", "cli"
 PUBLIC = {
-    *("InputError", "InputWarning", "LinearImage", "Model", "Scanpath", "Screen", "Viewing"),
-    *("camera_ppd", "check_model", "evaluate", "foveate", "load_model", "read_image"),
-    *("crop_box", "site_entropy_rate", "video_heatmaps"),
+    *("Architecture", "Comparison", "Dataset", "Display"),
+    *("Encoding", "InputError", "InputWarning", "LinearImage"),
+    *("Model", "Region", "Scanpath", "Screen"),
+    *("Simulation", "Viewing", "animate_scanpath", "calibrate"),
+    *("camera_ppd", "check_model", "compare", "compress"),
+    *("compress_clip", "crop_box", "crop_file", "draw_heatmap"),
+    *("draw_scanpath", "evaluate", "evaluate_clips", "exhaustive_optimum"),
+    *("export_onnx", "failures", "findings", "fit"),
+    *("fit_viewer", "foveate", "learn_filters", "load_dataset"),
+    *("load_model", "measure_contrast", "measure_regions", "plot_heatmap"),
+    *("plot_scanpaths", "plot_time_course", "qp_offsets", "read_exports"),
+    *("read_fixations", "read_image", "read_regions", "report_clips"),
+    *("run_batch", "save_figure", "save_picture", "serving"),
+    *("simulate_clip", "simulate_files", "simulate_page", "site_entropy_rate"),
+    *("video_heatmaps", "write_fixations", "write_measures", "write_quality_map"),
+    *("write_report",),
     *LAYERS[:-1],
 }
 
@@ -41,8 +54,8 @@ def depth(name):
 
 
 def test_the_public_names():
-    assert set(sc.__all__) == set(dir(sc)) == PUBLIC
-    assert all(getattr(sc, name).__name__.endswith(name) for name in PUBLIC)
+    assert set(sc.__all__) == set(dir(sc)) <= PUBLIC == {*sc._MODULE_OF, *sc._PACKAGES}
+    assert all(getattr(sc, name).__name__.endswith(name) for name in sc.__all__)
     with pytest.raises(AttributeError, match="no attribute 'simulate'"):
         _ = sc.simulate
 
@@ -51,7 +64,22 @@ def test_type_checkers_see_the_same_names():
     declared = re.findall(r"from (\S+) import (\w+) as \2\n", Path(sc.__file__).read_text("utf-8"))
     assert {name for _, name in declared} == PUBLIC
     for module, name in declared:
-        assert getattr(sc, name) is getattr(sys.modules[module], name)
+        assert name not in sc.__all__ or getattr(sc, name) is getattr(sys.modules[module], name)
+
+
+def test_modules_are_attributes_and_load_only_when_reached():
+    code = (
+        "import sys, saccadia as sc; sc.analysis.raj2005; assert 'numpy' not in sys.modules; "
+        "assert sc.analysis.pages.simulate_page is sc.simulate_page; sc.lattice.Lattice; "
+        "assert not hasattr(sc.analysis, 'nothing') and not hasattr(sc, '__main__')"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_name_whose_extra_is_missing_is_left_out_of_import_star(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    assert "calibrate" in sc.__all__
+    assert "fit" not in sc.__all__
 
 
 def test_imports_point_only_upward():

@@ -7,6 +7,7 @@ from saccadia.data.loading import load_dataset
 from saccadia.data.table import as_table, to_scanpaths, to_table, write_fixations
 from saccadia.data.trackers import Display, read_exports, read_fixations
 from saccadia.data.writing import csv_text, write_csv
+from saccadia.lazy import offer_submodules
 
 __all__ = [
     "Dataset",
@@ -24,3 +25,5 @@ __all__ = [
     "write_csv",
     "write_fixations",
 ]
+
+offer_submodules(__name__)

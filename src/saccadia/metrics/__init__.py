@@ -1,5 +1,6 @@
 """Measures of agreement between scanpaths, and between maps and fixations."""
 
+from saccadia.lazy import offer_submodules
 from saccadia.metrics.clusters import fixation_clusters
 from saccadia.metrics.density import fixation_density
 from saccadia.metrics.maps import auc, auc_judd, cc, information_gain, kl, nss, shuffled_auc, sim
@@ -44,3 +45,5 @@ __all__ = [
     "string_edit",
     "time_delay",
 ]
+
+offer_submodules(__name__)
