@@ -30,7 +30,7 @@ def test_the_users_content_is_replaced_only_on_request(tmp_path_factory, steps):
             discard(path)
             assert path.exists() == is_theirs
         elif step == "ours" and is_theirs:
-            with pytest.raises(InputError, match="--overwrite"):
+            with pytest.raises(InputError, match="overwrite=True"):
                 write(path, content)
             assert path.read_bytes() == before
         else:

@@ -3,13 +3,11 @@ import re
 import subprocess
 import sys
 from pathlib import Path
-from pkgutil import iter_modules
 
 import numpy as np
 import pytest
 
 import saccadia as sc
-from saccadia.cli import commands
 from saccadia.errors import check_count, check_flag, check_number
 
 SOURCE = Path(sc.__file__).parent
@@ -92,12 +90,6 @@ def test_imports_point_only_upward():
         and depth(name.split(".")[1]) > depth(file.relative_to(SOURCE).parts[0])
     ]
     assert downward == []
-
-
-def test_help_lists_every_command_and_begins_with_the_demo(run):
-    listed = re.findall(r"^  ([a-z-]+) ", run("--help").out.partition("Commands:")[2], re.M)
-    assert listed[:2] == ["demo", "simulate"]
-    assert set(listed) == {each.name.replace("_", "-") for each in iter_modules(commands.__path__)}
 
 
 def test_an_upgrade_recompiles_a_kernel_whose_own_file_is_unchanged(tmp_path):

@@ -6,7 +6,10 @@ from numbers import Integral, Real
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message names the cause and, if there is one, the remedy."""
+    """Input that cannot be used. The message names the cause and, if there is one, the remedy.
+
+    A remedy names Python's parameters, in backticks. The command shows its own options for them.
+    """
 
 
 class InputWarning(UserWarning):

@@ -179,7 +179,7 @@ def _locked(folder: Path) -> Iterator[None]:
         lock = FileLock(file).acquire(blocking=False)
     except Timeout:
         raise InputError(
-            f"another run is writing in {folder}; wait for it, or choose another folder with --out"
+            f"another run is writing in {folder}; wait for it, or choose another folder with `out`"
         ) from None
     token = _claims.set({**held, file: _Claim(False, None)})
     with lock:
@@ -216,7 +216,7 @@ def _check_replaceable(path: Path, terms: _Claim) -> None:
     else:
         return
     raise InputError(
-        f"{path} is {_kind(path)} {cause}; choose another name, or replace it with --overwrite"
+        f"{path} is {_kind(path)} {cause}; choose another name, or replace it with `overwrite=True`"
     )
 
 

@@ -61,7 +61,7 @@ def resolve_ppd(size: Size, ppd: float | None = None) -> float:
     return check_number("ppd", ppd, 0, above=True)
 
 
-def announce_assumed(ppds: Collection[float] = (), options: str = "--ppd") -> None:
+def announce_assumed(ppds: Collection[float] = (), options: str = "`ppd`") -> None:
     """Say that the default geometry gave these `ppds`, and which `options` would set it."""
     ends = dict.fromkeys(f"{end(ppds):.1f}" for end in (min, max) if ppds)
     logging.getLogger(__name__).info(

@@ -202,7 +202,7 @@ def test_interest_areas_are_placed_on_the_image(study):
         measure_regions(study, [LEFT, RIGHT]).trials
     )
     assert found.filter(region="3")["fixations"][0] == 3
-    with pytest.raises(InputError, match="--screen-px"):
+    with pytest.raises(InputError, match="`screen_px`"):
         measure_regions(study, study / "set.ias")
 
 

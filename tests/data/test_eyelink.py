@@ -159,6 +159,6 @@ def test_two_variables_that_name_images_need_a_choice(read):
 def test_another_script_matters_only_in_the_names_that_are_used(read):
     text = "** C:\\実験\\試行.edf\n" + trial(fix(1030, 11, 9), "MSG 1200 var name 鷺の写真")
     assert read(text, "x", codec="shift_jis") == [(11,)]
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="`encoding="):
         read(text, codec="shift_jis", keep="name")
     assert read(text, "name", codec="shift_jis", keep="name", encoding="cp932") == [("鷺の写真",)]

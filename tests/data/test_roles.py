@@ -132,7 +132,7 @@ def test_a_column_that_looks_like_a_missing_role_stops_the_reading(file, title, 
     path = file(
         f"image,x,y,{title}\n" + "".join(f"a,{n}5,9,{v}\n" for n, v in enumerate(values, 1))
     )
-    with pytest.raises(InputError, match=f"--column {role}={title}"):
+    with pytest.raises(InputError, match=f"columns=.{role!r}: {title!r}"):
         read_exports(path)
     assert len(read_exports(path, keep=title)) == 4
 
@@ -195,7 +195,7 @@ def test_tobiis_recordings_are_subjects_where_it_names_no_others(file):
 
 
 def test_percentages_need_a_size(file):
-    with pytest.raises(InputError, match=r"percentages.*--images"):
+    with pytest.raises(InputError, match=r"percentages.*`images`"):
         read_fixations(file("image,subject,x_pct,y_pct\na,s,25,75"))
 
 
@@ -249,7 +249,7 @@ def test_a_totals_row_is_no_fixation_and_viewers_in_one_export_stay_apart(file):
 
 def test_another_code_page_is_named_or_refused(file):
     path = file("image,subject,x,y\nцапля.png,Анна,5,6", "cp1251")
-    with pytest.raises(InputError, match=r"line 2: .*--encoding cp1251"):
+    with pytest.raises(InputError, match=r"line 2: .*encoding='cp1251'"):
         read_fixations(path)
     assert read_fixations(path, encoding="cp1251").row(0)[:2] == ("цапля.png", "Анна")
 

@@ -138,3 +138,10 @@ def test_remember_sees_a_simulated_duration_as_it_does_a_recorded_one():
     viewing.remember = lambda x, y: seen.append(viewing.history[-1][2])
     (path,) = viewing.simulate(viewers=1, seconds=1)
     assert seen == path.duration_ms.tolist()
+
+
+@pytest.mark.parametrize("name", ["center", "uniform", "tile", "wang2011", "lite"])
+def test_choose_takes_a_seed(name, photo):
+    viewing = sc.load_model(name).view(photo[:96, :128], ppd=8)
+    viewing.fixate(60, 40)
+    assert viewing.choose(3) == viewing.choose(np.random.default_rng(3))

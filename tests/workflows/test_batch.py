@@ -141,7 +141,7 @@ def test_other_settings_are_refused_until_asked_and_until_there_is_a_replacement
     (copy_text.out / "table.csv").touch()
     (copy_text.out / "notes.txt").touch()
     other = {"model": {"size": (1, 3)}}
-    with pytest.raises(sc.InputError, match=r"size was \[1, 2\], and is now \[1, 3\].*--overwrite"):
+    with pytest.raises(sc.InputError, match=r"size was \[1, 2\], and is now \[1, 3\].*overwrite="):
         copy_text(other)
     copy_text.source.unlink()
     with pytest.raises(FileNotFoundError):
@@ -207,7 +207,7 @@ def test_an_item_that_never_finishes_costs_only_itself(tmp_path, monkeypatch, ca
     for name, seconds in ("LEAST_WAIT_S", 1), ("NOTICE_S", 0.7):
         monkeypatch.setattr(workers, name, seconds)
     batch = run_batch(job, NUMBERS, out=tmp_path / "a", settings={}, workers=1)
-    assert batch.failures == {"two": "it was not done after 1 s; allow more with --timeout"}
+    assert batch.failures == {"two": "it was not done after 1 s; allow more with `timeout_s`"}
     assert "Still working on two" in caplog.text
     with pytest.raises(sc.InputError, match=r"not done after 0\.1 s"):
         run_batch(job, {"two": 2}, out=tmp_path / "b", settings={}, timeout_s=0.1)

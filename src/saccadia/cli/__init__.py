@@ -6,13 +6,16 @@ import logging
 import sys
 import warnings
 from importlib import import_module
+from inspect import cleandoc
 from types import ModuleType
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from saccadia import __version__
 from saccadia.cli import commands
+from saccadia.cli.flags import with_flags
 from saccadia.errors import InputError
 from saccadia.progress import describe
 
@@ -21,9 +24,21 @@ _UsageError: Any = typer.BadParameter.__base__  # which Typer does not export
 ESCAPES = {code: f"\\x{code:02x}" for code in (*range(9), *range(11, 32), *range(127, 160))}
 
 
+class _ByJob(TyperGroup):
+    """Lists the commands under a heading for each job."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for job, entries in commands.JOBS.items():
+            names = [entry.replace("_", "-") for entry in entries]
+            with formatter.section(job):
+                formatter.write_dl([(n.ljust(width), self.commands[n].short_help) for n in names])
+
+
 def _group(package: ModuleType) -> typer.Typer:
-    """The `COMMANDS` of `package`: each a module with a `command`, or a package of more."""
+    """The `COMMANDS` of `package`: modules with a `command` and an `EXAMPLE`, or packages."""
     group = typer.Typer(
+        cls=_ByJob if package is commands else None,
         help=package.__doc__,
         no_args_is_help=True,
         add_completion=False,
@@ -37,7 +52,9 @@ def _group(package: ModuleType) -> typer.Typer:
             group.add_typer(_group(module), name=name, short_help=module.__doc__)
         else:
             summary = module.command.__doc__.partition("\n")[0]  # which would be cut to fit a line
-            group.command(name, short_help=summary)(module.command)
+            # A paragraph that begins with \b is not wrapped.
+            text = f"{cleandoc(module.command.__doc__)}\n\n\b\nExample:\n  {module.EXAMPLE}"
+            group.command(name, help=text, short_help=summary)(module.command)
     return group
 
 
@@ -59,7 +76,7 @@ class _Notices(logging.Handler):
     """Prints to whatever is standard error at the time, so notices stay above a progress bar."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        print(record.getMessage().translate(ESCAPES), file=sys.stderr)
+        print(with_flags(record.getMessage()).translate(ESCAPES), file=sys.stderr)
 
 
 def application() -> typer.Typer:

@@ -88,7 +88,7 @@ class Cells:
         return text
 
     def _check_script(self, column: str, distinct: pl.Series) -> None:
-        remedy = "save the file as UTF-8, or name its encoding like convert --encoding cp1251"
+        remedy = "save the file as UTF-8, or give `read_exports` its encoding: `encoding='cp1251'`"
         if distinct.str.contains(_GARBLED).any():
             garbled = self.frame[column].str.contains(_GARBLED)
             self.refuse(garbled, f"that is neither UTF-8 nor Western text; {remedy}", column)

@@ -76,7 +76,7 @@ class TrialTime:
         if times is None or not times.dtype.is_numeric():
             raise InputError(
                 f"the table has no column of times named {self.message!r}; for a tracker's "
-                f"message, convert the export with --keep {self.message!r}"
+                f"message, convert the export with `keep={self.message!r}`"
             )
         found: Array = np.fmin.reduceat(times.cast(pl.Float64).to_numpy(), starts)
         return found

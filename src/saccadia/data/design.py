@@ -43,7 +43,7 @@ def trial_column(trials: pl.DataFrame, name: str) -> pl.Series:
     if name not in alike and len(alike) != 1:
         raise InputError(
             f"the trials have no column {name!r} with one value in each; choose from "
-            f"{', '.join(trials.columns)}, or carry it along with convert --keep"
+            f"{', '.join(trials.columns)}, or carry it along with `keep` in `read_exports`"
         )
     return trials[name if name in alike else alike[0]]
 

@@ -54,7 +54,7 @@ def fetch(
             if (path := folder / file).is_file() and digest_of(path) != checksum:
                 raise InputError(
                     f"{path} differs from the published file; choose another folder, or replace "
-                    "it with --overwrite"
+                    "it with `overwrite=True`"
                 )
     for parent in {(folder / file).parent for file in checksums}:
         parent.mkdir(parents=True, exist_ok=True)

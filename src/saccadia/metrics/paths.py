@@ -88,18 +88,38 @@ def multimatch(
     return MultiMatch(*_one("multimatch", a, b, size=size, simplify=simplify))
 
 
-def scanmatch(a: Scanpath, b: Scanpath, *, size: Size, **options: Any) -> float:
+def scanmatch(
+    a: Scanpath,
+    b: Scanpath,
+    *,
+    size: Size,
+    grid: tuple[int, int] = (16, 12),
+    threshold: float = 3.5,
+    gap: float = 0.0,
+    durations: bool = False,
+    bin_ms: float = 50.0,
+) -> float:
     """ScanMatch: the best alignment of the cells visited, from 0 to 1.
 
-    Options: `grid=(16, 12)` columns and rows; `threshold=3.5`, from which the distance in cells
-    is taken; `gap=0`; and `durations=False`, which repeats each cell once per `bin_ms=50`.
+    Args:
+        a, b: The scanpaths.
+        size: The image's (width, height) in pixels.
+        grid: The (columns, rows) of cells.
+        threshold: Two cells score this, less their distance in cells.
+        gap: The score of a gap in the alignment.
+        durations: Whether a cell is repeated for as long as it was fixated.
+        bin_ms: The milliseconds that one repeat stands for.
     """
-    return float(_one("scanmatch", a, b, size=size, **options))
+    options = {"threshold": threshold, "gap": gap, "durations": durations, "bin_ms": bin_ms}
+    return float(_one("scanmatch", a, b, size=size, grid=grid, **options))
 
 
-def string_edit(a: Scanpath, b: Scanpath, *, size: Size, **options: Any) -> int:
-    """Levenshtein's distance between the cells visited. Option: `grid=(5, 5)` columns and rows."""
-    return int(_one("string_edit", a, b, size=size, **options))
+def string_edit(a: Scanpath, b: Scanpath, *, size: Size, grid: tuple[int, int] = (5, 5)) -> int:
+    """Levenshtein's distance between the cells that `a` and `b` visit.
+
+    The `grid` of (columns, rows) spans an image whose `size` is (width, height) in pixels.
+    """
+    return int(_one("string_edit", a, b, size=size, grid=grid))
 
 
 def stde(a: Scanpath, b: Scanpath, *, size: Size) -> float:
@@ -135,9 +155,14 @@ def frechet(a: Scanpath, b: Scanpath) -> float:
     return float(_one("frechet", a, b))
 
 
-def cross_recurrence(a: Scanpath, b: Scanpath, *, radius_px: float, **options: Any) -> Recurrence:
-    """REC, DET, LAM and CORM in percent. Option: `min_line=2`, the shortest run that is a line."""
-    return Recurrence(*_one("cross_recurrence", a, b, radius_px=radius_px, **options))
+def cross_recurrence(
+    a: Scanpath, b: Scanpath, *, radius_px: float, min_line: int = 2
+) -> Recurrence:
+    """REC, DET, LAM and CORM between `a` and `b`, in percent.
+
+    Fixations recur within `radius_px` pixels, and a line is a run of at least `min_line` of them.
+    """
+    return Recurrence(*_one("cross_recurrence", a, b, radius_px=radius_px, min_line=min_line))
 
 
 def _one(metric: str, a: Scanpath, b: Scanpath, **options: Any) -> Any:

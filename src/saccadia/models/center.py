@@ -47,8 +47,9 @@ class CenterViewing(Viewing):
     def heatmap_grid(self) -> Array:
         return self._grid.copy()
 
-    def choose(self, rng: Rng) -> Point:
+    def choose(self, rng: Rng | int) -> Point:
         """As `sample`, but one axis at a time, since the density is a product."""
+        rng = np.random.default_rng(rng)
         across, down = np.cumsum(self._bells ** (1 / self.temperature), axis=1)
         return _draw(across, rng) * self.size[0], _draw(down, rng) * self.size[1]
 

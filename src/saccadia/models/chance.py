@@ -31,7 +31,8 @@ class UniformViewing(Viewing):
     def heatmap_grid(self) -> Array:
         return self.probability_grid()
 
-    def choose(self, rng: Rng) -> Point:
+    def choose(self, rng: Rng | int) -> Point:
+        rng = np.random.default_rng(rng)
         return rng.random() * self.size[0], rng.random() * self.size[1]
 
 
@@ -68,6 +69,7 @@ class TileViewing(Viewing):
     def priority_grid(self) -> Array:
         return self._unvisited.astype(np.float64)
 
-    def choose(self, rng: Rng) -> Point:
+    def choose(self, rng: Rng | int) -> Point:
+        rng = np.random.default_rng(rng)
         tiles = np.flatnonzero(self._unvisited)
         return self._tiles.position(tiles[rng.integers(len(tiles))])

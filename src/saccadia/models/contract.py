@@ -63,8 +63,11 @@ class Viewing(ABC):
         """Take the camera frame that the next `remember` will see."""
         raise InputError("this viewing sees the image it was made from, and takes no frames")
 
-    def choose(self, rng: Rng) -> Point:
-        """The next fixation by the model's own rule, which by default is the highest priority."""
+    def choose(self, rng: Rng | int) -> Point:
+        """The next fixation by the model's own rule, which by default is the highest priority.
+
+        `rng` is a NumPy generator, or a seed for this one choice.
+        """
         grid = self.priority_grid()
         return Lattice.of(grid, self.size).position(int(grid.argmax()))
 
@@ -138,9 +141,9 @@ class Viewing(ABC):
             logs: Array = np.log(mass, out=mass)
         return logs
 
-    def sample(self, rng: Rng) -> Point:
+    def sample(self, rng: Rng | int) -> Point:
         """A point drawn from `probability_grid`, raised to the power 1 / `temperature`."""
-        grid = self.probability_grid()
+        rng, grid = np.random.default_rng(rng), self.probability_grid()
         cumulative = np.cumsum((grid / grid.max()) ** (1 / self.temperature), dtype=np.float64)
         index = int(np.searchsorted(cumulative, rng.random() * cumulative[-1], side="right"))
         return Lattice.of(grid, self.size).position(index, (rng.random(), rng.random()))

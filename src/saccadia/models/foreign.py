@@ -66,7 +66,8 @@ class ForeignViewing(Viewing):
         probabilities: Array = np.exp(self._checked("log_density", logs))
         return probabilities
 
-    def choose(self, rng: Rng) -> Point:
+    def choose(self, rng: Rng | int) -> Point:
+        rng = np.random.default_rng(rng)
         x, y = self._inner.choose(rng) if hasattr(self._inner, "choose") else super().choose(rng)
         return x, y
 

@@ -142,7 +142,7 @@ class ContrastViewing(Viewing):
             return np.zeros(self.lattice.shape, np.float32)
         return self._search.gains(self.eccentricity_deg, self.contrast)
 
-    def choose(self, rng: Rng | None = None) -> Point:
+    def choose(self, rng: Rng | int | None = None) -> Point:
         """A7. If nothing can be gained, as on a flat image, the site seen least well."""
         if not self.history:
             return self.centre

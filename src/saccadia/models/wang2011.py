@@ -156,8 +156,9 @@ class WangViewing(Viewing):
             _keep(self._information, key, information, _KEPT_INFORMATION_BYTES)
         return information
 
-    def choose(self, rng: Rng) -> Point:
+    def choose(self, rng: Rng | int) -> Point:
         """§2.3: the maximum inside the window around the gaze or, now and then, outside it."""
+        rng = np.random.default_rng(rng)
         x, y = self.history[-1][:2] if self.history else self.centre
         reach = self.model.window_deg * self.ppd
         inside = (abs(self.lattice.y - y) <= reach)[:, None] & (abs(self.lattice.x - x) <= reach)

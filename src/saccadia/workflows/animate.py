@@ -70,7 +70,7 @@ class Animation:
         layout = lay_out(pixels, ppd=self.ppd, screen=self.screen)
         _log.info("%s is %s.", self.image.name, layout.describe())
         if self.screen is None and is_ppd_assumed(pixels, self.ppd):
-            announce_assumed([layout.ppd], "--ppd or --screen")
+            announce_assumed([layout.ppd], "`ppd` or `screen`")
         animate_scanpath(
             pixels,
             path,

@@ -38,7 +38,7 @@ def read_checkpoint(path: Path, settings: object, *, overwrite: bool) -> Checkpo
             return None
         raise InputError(
             f"{path.parent} holds an unfinished fit with other data or settings; "
-            "repeat that command to finish it, or pass --overwrite"
+            "repeat that fit to finish it, or pass `overwrite=True`"
         )
     state = load_file(path)
     best = {n.removeprefix(_BEST): state.pop(n) for n in list(state) if n.startswith(_BEST)}

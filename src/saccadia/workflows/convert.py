@@ -36,7 +36,7 @@ def convert(
     """
     out, record, display = Path(out), record_of(out), display or Display()
     if out.suffix.lower() != ".csv":
-        raise InputError(f"--out must name a .csv file, not {out}")
+        raise InputError(f"`out` must name a .csv file, not {out}")
     options: dict[str, Any] = {
         "eye": eye,
         "columns": columns,

@@ -271,7 +271,7 @@ def _workspace(out: FilePath, overwrite: bool) -> Iterator[Path]:
     """A folder beside `out` for work in progress, which goes once the block succeeds."""
     out = Path(out)
     if out.exists() and not overwrite:  # even our own took long to make
-        raise InputError(f"{out} exists; choose another name, or replace it with --overwrite")
+        raise InputError(f"{out} exists; choose another name, or replace it with `overwrite=True`")
     with claim(out, overwrite=overwrite):
         folder = check_folder(out.with_name(f"{out.name}.unfinished"))
         yield folder

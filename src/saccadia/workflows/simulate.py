@@ -232,7 +232,7 @@ def _announce(geometries: list[dict[str, Any]]) -> None:
     for fault in (fault for geometry in geometries for fault in geometry.get("faults", ())):
         warnings.warn(fault, InputWarning, stacklevel=3)
     if assumed := [geometry["ppd"] for geometry in geometries if geometry["ppd_assumed"]]:
-        announce_assumed(assumed, "--ppd, --screen or --fov-deg")
+        announce_assumed(assumed, "`ppd`, `screen` or `fov_deg`")
     if screens := [geometry["screens"] for geometry in geometries if geometry["screens"] > 1]:
         _log.info(
             "Viewed %s one screen at a time (%s screens); fixations and seconds count per screen.",

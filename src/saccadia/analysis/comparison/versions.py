@@ -72,13 +72,13 @@ def read_versions(
         layout = placement.lay_out(design)
         _log.info("%s is %s.", name, layout.describe())
         if placement.screen and not placement.width and banner_width(layout.size):
-            _log.info("It has a standard banner's size; give --width if it is shown at another.")
+            _log.info("It has a standard banner's size; give `width` if it is shown at another.")
         for fault in design.faults:
             warnings.warn(fault, InputWarning, stacklevel=3)
         warn_of_misfits(own, name, layout.size)
         versions.append(Version(name, design.pixels, layout, own, others))
     if ppds := [each.layout.ppd for each in versions if placement.is_assumed(designs[each.name])]:
-        announce_assumed(ppds, "--screen desktop, laptop or phone for a screenshot, or with --ppd")
+        announce_assumed(ppds, "`screen` desktop, laptop or phone for a screenshot, or with `ppd`")
     scales = {(version.layout.size[0], version.layout.ppd) for version in versions}
     if ppds and len(scales) > len(dict(scales)):
         warnings.warn(

@@ -65,14 +65,14 @@ def _outline(shape: str, points: Array) -> Array:
 
 def _to_image(path: Path, size: Size | None, display: Display | None) -> tuple[Array, Array]:
     if size is None and display and display.images:
-        raise InputError(f"placing {path} needs the images of the table; give --images")
+        raise InputError(f"placing {path} needs the images of the table; give `images`")
     own_px = size or (display and display.sizes([""]).get(""))
     if not own_px:
         return np.zeros(2), np.ones(2)
     if not (display and (display.screen_px or display.image_rect)):
         raise InputError(
             f"{path} is in the screen's pixels, and the fixations are in the images'; say how "
-            "those were shown, with --screen-px WxH and any --placement, or with --image-rect"
+            "those were shown, with `screen_px` and any `placement`, or with `image_rect`"
         )
     rect = np.array(display.rect(own_px, display.screen_px))
     return rect[:2], np.divide(own_px, rect[2:])

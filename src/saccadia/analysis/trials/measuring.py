@@ -183,7 +183,7 @@ class _Study:
 
         if not self.pictures:
             raise InputError(
-                "a model needs the images; put them beside the table, or give --images"
+                "a model needs the images; put them beside the table, or give `images`"
             )
         if (ppd := self.ppd if ppd is None else ppd) is None:
             announce_assumed()

@@ -6,6 +6,8 @@ from typer import Option
 from saccadia.cli import options
 from saccadia.errors import InputError
 
+EXAMPLE = "saccadia animate photo.jpg --foveated --out scanpath.gif"
+
 
 def command(
     image: options.ImageFile,

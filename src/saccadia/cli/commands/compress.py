@@ -5,6 +5,8 @@ from typer import Argument, Context, Option
 
 from saccadia.cli import clips, options
 
+EXAMPLE = "saccadia compress photo.jpg --out small.webp"
+
 
 def command(
     context: Context,

@@ -5,6 +5,8 @@ from typer import Option
 
 from saccadia.cli import options
 
+EXAMPLE = "saccadia contrast-statistics photos/ --ppd 60 --out contrast"
+
 
 def command(
     images: options.Images,

@@ -7,6 +7,8 @@ from saccadia.cli import studies
 from saccadia.cli.options import Overwrite
 from saccadia.errors import InputError
 
+EXAMPLE = "saccadia convert *.asc --images study/stimuli --out study/fixations.csv"
+
 
 def command(
     exports: Annotated[

@@ -8,6 +8,8 @@ from typer import Argument, Context, Option
 from saccadia.cli import clips, options
 from saccadia.errors import InputError
 
+EXAMPLE = "saccadia crop clip.mp4 --aspect 9:16 --out upright.mp4"
+
 
 def command(
     context: Context,

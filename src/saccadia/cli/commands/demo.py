@@ -2,6 +2,8 @@ from pathlib import Path
 
 from saccadia.cli import options
 
+EXAMPLE = "saccadia demo"
+
 
 def command(overwrite: options.Overwrite = False) -> None:
     """Simulate viewers on a sample photo, into ./saccadia-demo."""

@@ -7,6 +7,8 @@ from typer import Argument, Context, Option
 
 from saccadia.cli import clips, options, scoring
 
+EXAMPLE = "saccadia evaluate study/ --model lite wang2011 --out scores"
+
 
 def command(
     context: Context,

@@ -5,6 +5,8 @@ from typer import Option
 
 from saccadia.cli.options import Overwrite
 
+EXAMPLE = "saccadia export --out lite.onnx"
+
 
 def command(
     out: Annotated[Path, Option(help="The file to write, such as lite.onnx.")],

@@ -5,6 +5,8 @@ from typer import Argument, Option
 
 from saccadia.cli import options
 
+EXAMPLE = "saccadia fetch osie"
+
 
 def command(
     name: Annotated[str, Argument(help="The data set: osie.")],

@@ -7,6 +7,8 @@ from saccadia.cli.options import Overwrite, Seed, Settings, parse_settings
 from saccadia.cli.scoring import IncludesStart, Ppd
 from saccadia.errors import InputError, check_choice
 
+EXAMPLE = "saccadia fit study/ --calibrate --out mine.safetensors"
+
 
 def command(
     datasets: Annotated[list[Path], Argument(help="Folders of images with fixations.")],

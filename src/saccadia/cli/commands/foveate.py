@@ -5,6 +5,8 @@ from typer import Option
 
 from saccadia.cli import options
 
+EXAMPLE = "saccadia foveate photo.jpg --at 320,200 --ppd 40 --out seen.png"
+
 
 def command(
     image: options.ImageFile,

@@ -5,6 +5,8 @@ from typer import Argument, Option
 
 from saccadia.cli import options
 
+EXAMPLE = "saccadia learn-filters photos/ --out filters.safetensors"
+
 
 def command(
     sources: Annotated[

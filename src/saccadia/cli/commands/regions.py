@@ -5,6 +5,8 @@ from typer import Argument, Option
 
 from saccadia.cli import options, scoring, studies
 
+EXAMPLE = "saccadia regions study/ --regions regions.json --by task --out trials.csv"
+
 
 def command(
     dataset: Annotated[Path, Argument(help="A data set, or a fixation table without its images.")],

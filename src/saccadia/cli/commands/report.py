@@ -9,6 +9,8 @@ from saccadia.errors import InputError
 
 DOES_WORSE = 3  # the exit status; 1 and 2 are for mistakes
 
+EXAMPLE = "saccadia report a.png b.png --screen laptop --out report.html"
+
 
 def command(
     context: Context,

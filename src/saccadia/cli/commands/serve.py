@@ -4,6 +4,8 @@ from typer import Option
 
 from saccadia.cli import options
 
+EXAMPLE = "saccadia serve --screen laptop"
+
 
 def command(
     port: Annotated[int, Option(help="The port on this machine. By default any free one.")] = 0,

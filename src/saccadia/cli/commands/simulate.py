@@ -6,6 +6,8 @@ from typer import Context, Option
 from saccadia.cli import clips, options
 from saccadia.errors import InputError
 
+EXAMPLE = "saccadia simulate photo.jpg --viewers 15 --seconds 3 --out out"
+
 
 def command(
     context: Context,

@@ -43,7 +43,7 @@ def read_coco(document: Document, request: Request) -> list[Export]:
         table = pl.DataFrame(rows, _SCHEMA, orient="row").fill_nan(None)
     except KeyError as error:
         raise InputError(
-            f"a trial in {document.path} has no {error}; name its keys with --column"
+            f"a trial in {document.path} has no {error}; name its keys with `columns`"
         ) from error
     except (ValueError, TypeError, RecursionError, pl.exceptions.PolarsError) as error:
         raise InputError(

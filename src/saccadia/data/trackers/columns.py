@@ -69,8 +69,8 @@ def recognise(document: Document, request: Request) -> list[Format]:
             )
     raise InputError(
         f"{document.path} has no column named x or y, and is no export of fixations that is "
-        "recognised. Give convert its columns like --column x=FixX --column y=FixY; if it holds "
-        f"gaze samples, {doubts.SAMPLES_REMEDY}"
+        "recognised. Give `read_exports` its columns like `columns={'x': 'FixX', 'y': 'FixY'}`; "
+        f"if it holds gaze samples, {doubts.SAMPLES_REMEDY}"
     )
 
 
@@ -80,7 +80,7 @@ def find_columns(document: Document, form: Format, request: Request) -> Found:
     columns = chosen | {role: names for role, names in form.columns.items() if role not in chosen}
     named = [role for role in (*form.required, *chosen) if columns[role]]
     header = document.header(
-        {role: columns[role] for role in named}, "check the names given with --column"
+        {role: columns[role] for role in named}, "check the names given with `columns`"
     )
     positions = document.positions(header, columns)
     mixed = form is SMI_EVENTS
@@ -98,7 +98,8 @@ def find_columns(document: Document, form: Format, request: Request) -> Found:
         if len(files) > 1:
             raise InputError(
                 f"{document.path} names images in {some_of([top.titles[c] for c in files])}; "
-                "choose with convert --column image=NAME, or --column image=none"
+                "choose in `read_exports` with `columns={'image': 'NAME'}`, "
+                "or `columns={'image': None}`"
             )
         for column in files:
             positions["image"] = spare[column]

@@ -71,7 +71,7 @@ def read_exports(
     encoding: the files' code page, such as cp1251, if they are neither Unicode nor Western
     """
     if display and display.placement not in (None, "centre") and not display.maps_to_images:
-        raise InputError("--placement needs --image-px or --images")
+        raise InputError("`placement` needs `image_px` or `images`")
     kept = [keep] if isinstance(keep, str) else list(keep)
     window = None if start is None and end is None else Window.of(start, end)
     request = Request(

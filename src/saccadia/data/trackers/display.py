@@ -35,9 +35,9 @@ class Display:
             for at, value in enumerate(reversed(getattr(self, name) or ())):
                 check_number(name, value, 1 if at < 2 else -1e9, 1e9)
         if self.image_px and self.images:
-            raise InputError("give either --image-px or --images, not both")
+            raise InputError("give either `image_px` or `images`, not both")
         if self.image_rect and self.placement not in (None, "centre"):
-            raise InputError("give either --placement or --image-rect, not both")
+            raise InputError("give either `placement` or `image_rect`, not both")
 
     @property
     def maps_to_images(self) -> bool:
@@ -64,7 +64,7 @@ class Display:
         if self.image_rect:
             return self.image_rect
         if screen_px is None:
-            raise InputError("placing the image needs the screen's size; add --screen-px WxH")
+            raise InputError("placing the image needs the screen's size; add `screen_px`")
         fit = min(screen_px[0] / size[0], screen_px[1] / size[1])
         shown = {"centre": size, "fit": (fit * size[0], fit * size[1]), "stretch": screen_px}
         width, height = shown[self.placement or "centre"]

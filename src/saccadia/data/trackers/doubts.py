@@ -62,7 +62,8 @@ def refuse_unused(cells: Cells, missing: Collection[str], unused: Mapping[str, s
         if alike:
             raise InputError(
                 f"{cells.path} has no column named {role}, but {some_of(alike)} looks like one; "
-                f"rename it, or give convert --column {role}={alike[0]} or --column {role}=none"
+                f"rename it, or use `read_exports` with `columns={ {role: alike[0]} }` "
+                f"or `columns={ {role: None} }`"
             )
 
 
@@ -141,7 +142,9 @@ def warn_of_units(table: pl.DataFrame, source: object) -> None:
         len(some) >= 2 * _LEAST_SAMPLES
         and min((some[axis] < 0).sum() for axis in "xy") > len(some) / 4
     ):
-        doubts.append("positions seem to count from the centre; give convert --origin centre")
+        doubts.append(
+            "positions seem to count from the centre; use `read_exports` with `origin='centre'`"
+        )
     if typical_px is not None and typical_px < 2:
         doubts.append("positions look like fractions of the image, not pixels")
     if typical_ms is not None and not 5 < typical_ms < 20_000:

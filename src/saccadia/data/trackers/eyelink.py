@@ -218,7 +218,8 @@ def _named_roles(
         if len({tuple(each.get(name) for each in variables) for name in files}) > 1:
             raise InputError(
                 f"{cells.path} names images in {some_of(files)}; "
-                "choose with convert --column image=NAME, or --column image=none"
+                "choose in `read_exports` with `columns={'image': 'NAME'}`, "
+                "or `columns={'image': None}`"
             )
         columns["image"] = next(iter(files), None)
     named = {}

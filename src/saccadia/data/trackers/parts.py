@@ -76,7 +76,7 @@ def _named(rows: pl.DataFrame, name: str, request: Request) -> tuple[pl.DataFram
         number = pl.col("viewing").rank("dense").over("subject").cast(pl.String)
         if "trial" in rows.columns:
             number = pl.col("trial").str.extract(r"(?i)^(?:trial\W*)?(\d+)$").fill_null(number)
-        remark = "It names no images; use --column image=NAME or --image NAME."
+        remark = "It names no images; use `columns={'image': 'NAME'}` or `image='NAME'`."
         return rows.with_columns(image="trial " + number), [remark]
     rows = rows.with_columns(pl.col("image").fill_null(NO_IMAGE))
     if f"{KEPT}task" in rows.columns and (stimuli := request.display.stimuli):

@@ -26,10 +26,12 @@ def from_origin(table: pl.DataFrame, export: Export, request: Request) -> pl.Dat
     if request.origin == "top-left":
         return table
     if not export.is_own:
-        raise InputError(f"--origin is for tables of your own; that of {export.format} is known")
+        raise InputError(f"`origin` is for tables of your own; that of {export.format} is known")
     span, display = export.traits.span, request.display
     if not (extent := (span, span) if span else display.screen_px or display.image_px):
-        raise InputError("--origin needs the size of the screen or the image, like --screen-px WxH")
+        raise InputError(
+            "`origin` needs the size of the screen or the image, like `screen_px=(1920, 1080)`"
+        )
     left, top = (extent[0] / 2, extent[1] / 2) if request.origin == "centre" else (0, extent[1])
     x, y = pl.col("x"), pl.col("y")
     is_placeholder = (x == 0) & (y == 0) & (request.origin != "centre")
@@ -79,7 +81,7 @@ def _sizes(names: list[str], display: Display) -> dict[str, Point]:
         if not sizes:
             raise InputError(
                 f"{display.images} has no image like {unknown[0]!r}; "
-                "say what names the images with --column image=NAME or --image"
+                "say what names the images with `columns={'image': 'NAME'}` or `image`"
             )
         message = f"{len(unknown)} images, such as {unknown[0]!r}, are not in {display.images}"
         warnings.warn(
@@ -99,7 +101,7 @@ def _mapping(
         extent = (span, span) if span else shown_px
         target = size or (screen_px if span else None)
         if span and not target and not (display.images or row["image"] == NO_IMAGE):
-            raise _needs_a_size(path, span, "the images with --images or --image-px, or ")
+            raise _needs_a_size(path, span, "the images with `images` or `image_px`, or ")
         factors = np.divide(target, extent) if target and extent else (math.nan if span else 1,) * 2
         return (0, 0, factors[0], factors[1]), remark * display.maps_to_images
 
@@ -109,14 +111,14 @@ def _mapping(
     rect: Any = tuple(row.get(name) for name in _RECT)
     is_stated = row.get("left") is not None and not display.overrules_the_export
     if size is None:
-        remark = "It says where the images were; give --images for positions on them."
+        remark = "It says where the images were; give `images` for positions on them."
         return (0, 0, across, down), remark * (is_stated and not display.images)
     if is_stated and shown_px and None not in rect:
         remark = "The images are placed as the file says."
     elif isinstance(display, OnImages) and screen_px and tuple(size) != tuple(screen_px):
         raise InputError(
             f"{path} has positions on the screen, not on the images; "
-            "make a table of it with `saccadia convert --images`"
+            "make a table of it by `read_exports` with `images`"
         )
     elif display.maps_to_images and not isinstance(display, OnImages):
         rect, remark = display.rect(size, screen_px), ""
@@ -133,6 +135,7 @@ def _pair(row: dict[str, Any], width: str, height: str) -> Point | None:
 
 def _needs_a_size(path: Path, span: float, other_way: str) -> InputError:
     return InputError(
-        f"{path} holds positions as {'fractions' if span == 1 else 'percentages'}; give convert "
-        f"{other_way}the size of the screen or surface in pixels, like --screen-px 1920x1080"
+        f"{path} holds positions as {'fractions' if span == 1 else 'percentages'}; "
+        f"give `read_exports` {other_way}the size of the screen or surface in pixels, "
+        "like `screen_px=(1920, 1080)`"
     )

@@ -199,7 +199,7 @@ def _one_eye(rows: pl.DataFrame, session: list[str], eye: str) -> tuple[pl.DataF
     if len(kept) < len(rows):
         remarks.append(
             f"Both eyes were recorded: took the {eye}, and not the {len(rows) - len(kept):,} "
-            f"fixations of the other; choose with --eye {other}."
+            f"fixations of the other; choose with `eye={other!r}`."
         )
     elif (kept["rank"] == 0).any():
         remarks.append(f"Took the {eye} eye.")

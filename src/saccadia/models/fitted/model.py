@@ -110,7 +110,7 @@ class Deep(Fitted):
         if self.loaded_backbone.channels != self.stored.tensors["tokens"].shape[1]:
             raise InputError(
                 f"these weights were fitted on {self.stored.architecture.backbone}, and "
-                f"{self.backbone} has another width; use `saccadia fit --from-scratch`"
+                f"{self.backbone} has another width; fit a new network from scratch"
             )
 
     @property

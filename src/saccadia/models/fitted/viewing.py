@@ -66,7 +66,8 @@ class FittedViewing(Viewing):
         return super().log_density() if self.history else np.log(self.heatmap())
 
     @one_blas_thread()
-    def choose(self, rng: Rng) -> Point:
+    def choose(self, rng: Rng | int) -> Point:
+        rng = np.random.default_rng(rng)
         if not self.history:
             return self.sample(rng)
         x, y = self._draw_positions(*self._now(), [rng])[0]

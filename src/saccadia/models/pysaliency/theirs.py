@@ -50,7 +50,7 @@ class PysaliencyViewing(Viewing):
     def probability_grid(self) -> Array:
         return self.priority_grid() if self.has_density else super().probability_grid()
 
-    def choose(self, rng: Rng) -> Point:
+    def choose(self, rng: Rng | int) -> Point:
         return self.sample(rng) if self.has_density else super().choose(rng)
 
     def heatmap_grid(self) -> Array:

@@ -129,7 +129,7 @@ def _keep_all(
     except (KeyboardInterrupt, OSError):
         if len(stamps) > 1 and store.is_begun:
             _log.info(
-                "Stopped. Run the same command%s to resume.", " without --overwrite" * overwrite
+                "Stopped. Run the same command%s to resume.", " without `overwrite`" * overwrite
             )
         raise
     return failures

@@ -60,7 +60,7 @@ class ResultStore:
         if earlier != source and earlier.is_file() and not filecmp.cmp(earlier, source, False):
             raise InputError(
                 f"{self.out} holds results for another {name} ({earlier}); give both in one "
-                "command with --overwrite, or choose another folder with --out"
+                "run with `overwrite=True`, or choose another folder with `out`"
             )
 
     def save(self, name: str, stamp: str, value: Any, files: Mapping[str, bytes]) -> None:
@@ -84,7 +84,7 @@ class ResultStore:
 
     def _check_earlier_run(self) -> bool:
         """Whether the folder holds this run's own beginning. Other results are refused."""
-        remedy = "choose another folder with --out, or replace them with --overwrite"
+        remedy = "choose another folder with `out`, or replace them with `overwrite=True`"
         earlier, now = _header(self._folder / "settings.json"), json.loads(self._settings)
         if not earlier:
             return False

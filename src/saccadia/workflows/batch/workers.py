@@ -199,7 +199,7 @@ class Crew:
             else:  # it has ended, and says why if the fault is the job's
                 reply.broken = content
                 return False
-        reply.result = Failure(f"it was not done after {limit:g} s; allow more with --timeout")
+        reply.result = Failure(f"it was not done after {limit:g} s; allow more with `timeout_s`")
         return False
 
     def _limit_s(self, worker: "_Worker") -> float:

@@ -27,7 +27,7 @@ def open_for(path: FilePath, out: FilePath, ppd: float | None, encoding: Encodin
     check_writable(clip, out)
     picture_ppd(clip.picture[2:], ppd)
     if clip.colour.bits > 8 and encoding.codec == "h264":
-        _log.info("Keeping 10 bits, which more players show with --codec hevc than in H.264.")
+        _log.info("Keeping 10 bits, which more players show with `codec='hevc'` than in H.264.")
     return clip
 
 

@@ -60,7 +60,7 @@ def report_clips(
         ppds = {name: ppd_for(clip, ppd, screen) for name, clip in sources.items()}
         facts = {name: describe_clip(clip, ppds[name]) for name, clip in sources.items()}
         if ppd is None and screen is None:
-            announce_assumed([each["ppd"] for each in facts.values()], "--ppd or --screen")
+            announce_assumed([each["ppd"] for each in facts.values()], "`ppd` or `screen`")
         shown = [_shown(model, name, sources[name], marked[name], ppds[name]) for name in sources]
         page = render_clip_report(shown, model.name, title=title)
         write_bytes(out, page.encode(errors="replace"))

@@ -91,7 +91,7 @@ def _default_split(dataset: Dataset) -> str:
         return "test"
     if len(dataset.splits) > 1 and not SPLITS.keys() >= set(dataset.splits):
         names = ", ".join(dataset.splits)
-        raise InputError(f"{dataset.name} has the splits {names}; choose one, or all, with --split")
+        raise InputError(f"{dataset.name} has the splits {names}; choose one, or all, with `split`")
     return "all"
 
 

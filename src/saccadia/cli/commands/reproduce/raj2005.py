@@ -5,6 +5,8 @@ from typer import Argument, Option
 
 from saccadia.cli import options
 
+EXAMPLE = "saccadia reproduce raj2005 photos/ --ppd 60 --out raj"
+
 
 def command(
     images: Annotated[

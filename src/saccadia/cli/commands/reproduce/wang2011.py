@@ -5,6 +5,8 @@ from typer import Option
 
 from saccadia.cli import options, scoring
 
+EXAMPLE = "saccadia reproduce wang2011 study/ --out wang"
+
 
 def command(
     dataset: scoring.DatasetPath,
