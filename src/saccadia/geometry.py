@@ -19,6 +19,11 @@ PAGE_WIDTH_PX = 320  # of the narrowest phone
 class Screen:
     """A flat screen that shows images pixel for pixel.
 
+    Args:
+        width_px: Its width in pixels.
+        width_cm: Its width in centimetres.
+        distance_cm: Its distance from the eye in centimetres.
+
     >>> round(Screen(width_px=1920, width_cm=53, distance_cm=60).ppd, 1)
     37.9
     """
@@ -39,7 +44,12 @@ class Screen:
 
 
 def camera_ppd(width_px: int, *, fov_deg: float) -> float:
-    """Mean pixels per degree of a frame whose width spans `fov_deg`."""
+    """The mean pixels per degree of a camera's frame.
+
+    Args:
+        width_px: The frame's width in pixels.
+        fov_deg: The degrees that this width spans.
+    """
     return check_count("width_px", width_px) / check_number("fov_deg", fov_deg, 0, 360, above=True)
 
 

@@ -57,7 +57,12 @@ IMAGE_SUFFIXES = VAN_HATEREN_SUFFIXES | {
 
 @dataclass(frozen=True, eq=False)
 class LinearImage:
-    """(H, W) values proportional to luminance, in any positive range, with `ppd` if it is known."""
+    """An image in linear light.
+
+    Args:
+        luminance: (H, W) values proportional to luminance, in any positive range.
+        ppd: Its pixels per degree, if they are known.
+    """
 
     luminance: Array
     ppd: float | None = None
@@ -92,8 +97,13 @@ ImageLike: TypeAlias = Pixels | Image.Image | FilePath
 def read_image(path: FilePath, *, keep_alpha: bool = False) -> Pixels:
     """Read a file as it would be displayed: upright, in sRGB, and over white where transparent.
 
-    Returns an (H, W, 3) array, or (H, W, 4) for a transparent file with `keep_alpha`. The dtype
-    is uint8, or uint16 for deeper grey. Van Hateren's `.iml` and `.imc` give a `LinearImage`.
+    Args:
+        path: The image file.
+        keep_alpha: Whether a transparent file gives (H, W, 4) instead.
+
+    Returns:
+        An (H, W, 3) array of uint8, or of uint16 for deeper grey. Van Hateren's `.iml` and `.imc`
+        files give a `LinearImage`.
     """
     path = Path(path)
     if path.suffix.lower() in VAN_HATEREN_SUFFIXES:

@@ -26,9 +26,13 @@ class Fixation(NamedTuple):
 
 @dataclass(frozen=True, init=False, eq=False)
 class Scanpath:
-    """Positions in image pixels, and durations that are NaN where unknown. Immutable.
+    """One viewer's fixations in order. It is immutable.
 
-    `onset_ms` is when each fixation began, from the image's onset, if that was recorded.
+    Args:
+        x: Each fixation's pixels from the image's left edge.
+        y: Its pixels from the top edge.
+        duration_ms: Its milliseconds, which are NaN where they are unknown.
+        onset_ms: When it began, in milliseconds from the image's onset, if that was recorded.
 
     >>> path = Scanpath([10, 13, 13], [20, 24, 30], [200, 180, 250])
     >>> len(path[1:]), path.saccade_px.tolist(), path.onset_ms.tolist()

@@ -46,10 +46,20 @@ def compress(
     quality: int = DEFAULT_QUALITY,
     coverage: float = DEFAULT_COVERAGE,
 ) -> Compressed:
-    """Foveate around the places that hold `coverage` of the predicted fixations, and encode.
+    """Encode an image in fewer bytes, by foveating it around the places that people look at.
 
-    `format` is "jpeg", "webp" or "avif". Where foveating saves nothing, the content is the plain
-    encoding.
+    Where foveating saves nothing, the content is the plain encoding.
+
+    Args:
+        image: A file, a Pillow image, an array or a `LinearImage`.
+        ppd: Pixels per degree of visual angle. By default the longer side spans 33°.
+        model: The model that predicts the gaze; by default `lite`.
+        format: "jpeg", "webp" or "avif".
+        quality: The encoder's quality, from 1 to 100.
+        coverage: The share of the predicted fixations, from 0 to 1, whose places stay sharp.
+
+    Returns:
+        The file's `content`, and `plain_bytes`, the size of the same encoding without foveation.
     """
     check_number("coverage", coverage, 0, 1, above=True)
     pixels = as_pixels(image)
@@ -88,8 +98,13 @@ def qp_offsets(
 ) -> Array:
     """(rows, columns): how much to raise a video encoder's quantiser in each block of a frame.
 
-    The unit is H.264's and HEVC's, where 6 doubles the step. The block most looked at gets 0, and
-    each halving of attention adds `per_halving`, to the nearest of `QP_OFFSETS`.
+    The unit is H.264's and HEVC's, where 6 doubles the step. The block most looked at gets 0.
+
+    Args:
+        heat: A heatmap, as a grid that spans the frame.
+        size: The frame's (width, height) in pixels.
+        block_px: The side of a block, in pixels.
+        per_halving: What each halving of attention adds, to the nearest of `QP_OFFSETS`.
 
     >>> qp_offsets(np.array([[0.8, 0.2, 0.0]]), (48, 20)).tolist()
     [[0, 4, 14], [0, 4, 14]]

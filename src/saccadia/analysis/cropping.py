@@ -16,10 +16,16 @@ _CENTRING = 0.02  # enough to choose among boxes that keep nearly the same
 def crop_box(
     image: ImageLike, aspect: float, *, ppd: float | None = None, model: Model | None = None
 ) -> Box:
-    """(x, y, width, height) of the largest box of a shape, placed to keep the most attention.
+    """The largest box of a shape, placed to keep the most attention.
 
-    `aspect` is the box's width over its height, such as 9 / 16. `ppd` is the image's pixels per
-    degree; by default its longer side spans 33°. `model` predicts the gaze, by default `lite`.
+    Args:
+        image: A file, a Pillow image, an array or a `LinearImage`.
+        aspect: The box's width over its height, such as 9 / 16.
+        ppd: Pixels per degree of visual angle. By default the longer side spans 33°.
+        model: The model that predicts the gaze; by default `lite`.
+
+    Returns:
+        (x, y, width, height) in pixels.
     """
     check_number("aspect", aspect, 0, above=True)
     pixels = as_pixels(image)

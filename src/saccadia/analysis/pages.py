@@ -127,9 +127,22 @@ def simulate_page(
 ) -> PageGaze:
     """`Model.simulate` for any image, scrolling through it where it is taller than the screen.
 
-    `fixations` and `seconds` are per screen, and the last screen gets the fraction of them that
-    it newly shows. The eye meets the first screen at `start` and the others at their centres,
-    which are left out of the path. A ready `layout` takes the place of `ppd` and `screen`.
+    The last screen gets the fraction of `fixations` or `seconds` that it newly shows. The eye meets
+    each later screen at its centre, which is left out of the path.
+
+    Args:
+        model: The model that predicts the gaze.
+        image: A file, a Pillow image, an array or a `LinearImage`.
+        ppd: Pixels per degree of visual angle. By default the longer side spans 33°.
+        screen: "desktop", "laptop" or "phone": the screen whose width the image fills.
+        layout: A ready layout, which takes the place of `ppd` and `screen`.
+        viewers: How many viewers to simulate.
+        fixations: Fixations on each screen, the start included; 9 by default.
+        seconds: Seconds on each screen, instead of `fixations`.
+        seed: Fixes every random choice.
+        temperature: Below 1, a probabilistic model makes more typical choices.
+        start: Where the eye meets the first screen, as (x, y) in pixels; by default its centre.
+        heatmap: Whether to work out the page's heatmap too.
     """
     pixels = as_pixels(image)
     layout = layout or lay_out(pixels, ppd=ppd, screen=screen)

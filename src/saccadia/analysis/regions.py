@@ -32,6 +32,10 @@ RegionsLike: TypeAlias = FilePath | Sequence[Any] | Mapping[str, Sequence[Any]]
 class Region:
     """A named polygon in image pixels. Like a pixel, a box holds its left and top edges only.
 
+    Args:
+        name: What the region is called in results.
+        points: Its corners in order, each (x, y) in pixels.
+
     >>> Region.box("Logo", 10, 10, 20, 5).contains(np.array([10, 30]), np.array([10, 12]))
     array([ True, False])
     """
@@ -95,10 +99,12 @@ class Entry:
 
 
 def read_regions(source: RegionsLike, images: Sequence[str]) -> dict[str, list[Region]]:
-    """The regions of each of `images`, from a JSON file or from the same structure in Python.
+    """The regions of each image, from a JSON file or from the same structure in Python.
 
-    That is a list of boxes and polygons, each for all images or for its own "image", or a
-    mapping from image names to such lists.
+    Args:
+        source: A list of boxes and polygons in pixels, each for all images or for its own "image";
+            a mapping from image names to such lists; or a file that holds either.
+        images: The names of the images.
     """
     return place_regions(read_entries(source), dict.fromkeys(images))
 

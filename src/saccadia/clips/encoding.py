@@ -20,7 +20,13 @@ BLOCK_PX = 16  # x264 and x265 take one offset for each such square
 
 @dataclass(frozen=True, kw_only=True)
 class Encoding:
-    """`codec` is one of `CODECS`. Without a `crf` or a `preset`, the encoder's own holds."""
+    """How a clip is encoded. Without a `crf` or a `preset`, the encoder's own holds.
+
+    Args:
+        codec: "h264", "hevc" or "av1".
+        crf: The encoder's constant rate factor; lower is better.
+        preset: The encoder's trade of speed against size, by its own name for it.
+    """
 
     codec: str = "h264"
     crf: float | None = None

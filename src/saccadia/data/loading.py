@@ -40,10 +40,13 @@ def load_dataset(
 ) -> Dataset:
     """Load a folder of images with a fixation table, or OSIE, FixaTons or COCO as distributed.
 
-    path: the folder, or its table; with `images`, also a pandas or Polars frame
-    images: the folder of images, if it is not beside the table
-    ppd, includes_start: replace what the set stores
-    scale: how many times the recorded size the image files are, if they were resized
+    Args:
+        path: The folder or its table. With `images`, it may also be a pandas or Polars frame.
+        images: The folder of images, if it is not beside the table.
+        ppd: Pixels per degree of the image files, in place of what the set stores.
+        includes_start: Whether each recorded scanpath begins with an imposed fixation. By default
+            the data set says.
+        scale: How many times the recorded size the image files are, if they were resized.
     """
     ppd = ppd if ppd is None else check_number("ppd", ppd, 0, above=True)
     scale = scale if scale is None else check_number("scale", scale, 0, above=True)

@@ -93,9 +93,12 @@ def as_polars(frame: object) -> pl.DataFrame:
 
 
 def write_fixations(table: TableLike, path: FilePath, *, overwrite: bool = False) -> None:
-    """Write a fixation table as CSV at `path`, leaving unknown values empty.
+    """Write a fixation table as CSV, leaving unknown values empty.
 
-    Without `overwrite`, only a file that Saccadia wrote and that is unchanged is replaced.
+    Args:
+        table: A pandas or Polars frame, a data set, or a table's file.
+        path: The file to write.
+        overwrite: Whether to replace files other than Saccadia's own unchanged results.
     """
     with claim(path, overwrite=overwrite):
         write_csv(as_table(table), path)

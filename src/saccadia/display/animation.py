@@ -34,10 +34,19 @@ def animate_scanpath(
     side: int = DEFAULT_SIDE,
     overwrite: bool = False,
 ) -> None:
-    """Write a looping `.gif` or `.webp` in which the fixations appear in real time.
+    """Write a looping animation in which the fixations appear in real time.
 
-    A frame's longer side is at most `side` pixels. A long page shows the screen being looked at.
-    With `foveated`, each frame is blurred as the eye resolves it.
+    A long page shows the screen that is being looked at.
+
+    Args:
+        image: A file, a Pillow image, an array or a `LinearImage`.
+        path: The scanpath.
+        out: The `.gif` or `.webp` file to write.
+        ppd: Pixels per degree of visual angle. By default the longer side spans 33°.
+        screen: "desktop", "laptop" or "phone": the screen whose width the image fills.
+        foveated: Whether each frame is blurred as the eye resolves it.
+        side: The most pixels on a frame's longer side.
+        overwrite: Whether to replace files other than Saccadia's own unchanged results.
     """
     is_gif = check_animation(out, side)
     pixels = as_pixels(image)

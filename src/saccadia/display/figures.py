@@ -31,9 +31,16 @@ def plot_scanpaths(
 ) -> "Axes":
     """Draw one scanpath or many, as vectors. A disc's area is its fixation's duration.
 
-    The axes `ax`, by default new ones, span the `image` or else `size`, in pixels. `color` is
-    "order" or "time", which a `colorbar` explains, or any Matplotlib colour, which `label` names
-    in a legend. A lone path's fixations are numbered.
+    A lone path's fixations are numbered.
+
+    Args:
+        paths: A scanpath, several, or a mapping from subjects to them.
+        image: The image to draw over, which the axes then span.
+        ax: The Matplotlib axes to draw on; by default new ones.
+        size: The (width, height) in pixels that the axes span without an image.
+        color: "order", "time", or any Matplotlib colour.
+        colorbar: Whether a bar explains the colours of "order" or "time".
+        label: What a legend calls paths of one colour.
     """
     from matplotlib import colors, patheffects
     from matplotlib.collections import LineCollection
@@ -95,13 +102,19 @@ def plot_heatmap(
     cmap: str = "inferno",
     colorbar: bool = True,
 ) -> "Axes":
-    """Draw a map or a grid of attention, in multiples of a uniform density.
+    """Draw a map of attention, in multiples of a uniform density.
 
-    The axes `ax`, by default new ones, span the `image` or one that they show, or else `size`, or
-    else the map, in pixels.
-
-    Colours of the Matplotlib map `cmap` run from 0 to `vmax`, by default the peak; the
-    same `vmax` puts several on one scale. Over an image, low values are clear.
+    Args:
+        heat: An (H, W) map, or any grid that spans the image.
+        image: The image to draw over, where low values are clear. The axes span it, or one that
+            they already show.
+        ax: The Matplotlib axes to draw on; by default new ones.
+        size: The (width, height) in pixels that the axes span without an image; by default the
+            map's.
+        vmax: The multiple at which the colours end; by default the peak. The same `vmax` puts
+            several maps on one scale.
+        cmap: The name of a Matplotlib colour map.
+        colorbar: Whether a bar explains the colours.
     """
     from matplotlib import colormaps, colors
 

@@ -49,11 +49,15 @@ def heat_overlay(power: float = 1) -> Array:
 
 
 def draw_heatmap(image: ImageLike, heat: ArrayLike, *, peak: float | None = None) -> Image.Image:
-    """A grid or an (H, W) map over the image, which keeps its colours where there is no attention.
+    """A heatmap over the image, which keeps its colours where there is no attention.
 
-    Colours run from clear at 0, through purple, to yellow at `peak`. By default that is the
-    largest value, or less where one spot would outshine all others. Give several pictures the
-    same `peak` to put them on one scale.
+    Colours run from clear at 0, through purple, to yellow at `peak`.
+
+    Args:
+        image: A file, a Pillow image, an array or a `LinearImage`.
+        heat: An (H, W) map, or any grid that spans the image.
+        peak: The value of `heat` that is yellow. By default it is the largest, or less where one
+            spot would outshine all others. The same `peak` puts several pictures on one scale.
     """
     values = np.asarray(heat, np.float32)
     if values.ndim != 2 or values.size == 0 or not 0 <= values.min() <= values.max() < math.inf:
@@ -80,6 +84,10 @@ def draw_scanpath(image: ImageLike, path: Scanpath) -> Image.Image:
     """Numbered fixations joined in order, from yellow to purple; a disc's area is its duration.
 
     A disc that would hide another or leave the image moves aside, tied to a dot at its place.
+
+    Args:
+        image: A file, a Pillow image, an array or a `LinearImage`.
+        path: The scanpath.
     """
     canvas = _canvas(image)
     size = canvas.size
@@ -126,7 +134,13 @@ def encode_png(picture: Image.Image) -> bytes:
 
 
 def save_picture(picture: Image.Image, path: FilePath, *, overwrite: bool = False) -> None:
-    """Write a picture whole or not at all, in the format of the path's suffix."""
+    """Write a picture whole or not at all.
+
+    Args:
+        picture: A Pillow image.
+        path: The file, whose suffix gives the format.
+        overwrite: Whether to replace files other than Saccadia's own unchanged results.
+    """
     suffix = Path(path).suffix.lower()
     if suffix == ".png":
         with claim(path, overwrite=overwrite):

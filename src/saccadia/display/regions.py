@@ -19,10 +19,13 @@ _PRINTED = {"dwell_ms": 0, "first_look_ms": 0, "fixations": 2}  # and their deci
 
 
 def plot_time_course(course: pl.DataFrame) -> "Figure":
-    """The rows of `RegionMeasures.time_course`, with their 95% intervals as bands.
+    """Draw how attention to regions changes over a trial, with 95% intervals as bands.
 
-    Several groups get a panel for each region. One group gets one panel, with a line for each.
-    Of very many regions, those that are looked at most are shown.
+    Several groups get a panel for each region. One group gets one panel, with a line for each. Of
+    very many regions, those that are looked at most are shown.
+
+    Args:
+        course: The rows of `RegionMeasures.time_course`.
     """
     panel, line = ("region", "group") if course["group"].n_unique() > 1 else ("group", "region")
     most = _MOST_PANELS if panel == "region" else 2 * len(COLOURS)

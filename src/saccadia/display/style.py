@@ -35,9 +35,14 @@ def plain(text: str) -> str:
 
 
 def save_figure(figure: "Figure", path: FilePath, *, overwrite: bool = False) -> None:
-    """Write a figure whole or not at all, in the format of the path's suffix.
+    """Write a figure whole or not at all.
 
     In PDF and SVG, text stays text that can be edited, and pictures have 300 dots per inch.
+
+    Args:
+        figure: A Matplotlib figure.
+        path: The file, whose suffix gives the format.
+        overwrite: Whether to replace files other than Saccadia's own unchanged results.
     """
     from matplotlib import rc_context
 

@@ -15,9 +15,12 @@ _TOLERANCE = 1e-3
 
 
 def check_model(model: object, image: ImageLike | None = None, ppd: float | None = None) -> None:
-    """Raise an `InputError` that names the first rule of the contract that `model` breaks.
+    """Raise an `InputError` that names the first rule of the contract that a model breaks.
 
-    It is tried on `image`, or on a small made-up one that is wider than it is tall.
+    Args:
+        model: Your model.
+        image: The image to try it on; by default a small made-up one that is wider than it is tall.
+        ppd: Pixels per degree of visual angle. By default the longer side spans 33°.
     """
     adapted = as_model(model)
     if image is None:

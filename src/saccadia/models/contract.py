@@ -92,7 +92,14 @@ class Viewing(ABC):
         *,
         frame: ImageLike | None = None,
     ) -> None:
-        """See and remember. The first call is the start; `frame` is a camera's view from here."""
+        """See and remember. The first call is the start.
+
+        Args:
+            x: The fixation's pixels from the left edge.
+            y: Its pixels from the top edge.
+            duration_ms: Its milliseconds, if they are known.
+            frame: A camera's view from there.
+        """
         self._check_on_image(x, y)
         if duration_ms is None or math.isnan(duration_ms):
             duration_ms = math.nan
@@ -245,7 +252,12 @@ class Model(ABC):
         return {field.name: getattr(self, field.name) for field in fields if field.init}
 
     def view(self, image: ImageLike, ppd: float | None = None) -> Viewing:
-        """A viewing of `image` in which no fixation has been made yet."""
+        """A viewing in which no fixation has been made yet. It does the per-image work once.
+
+        Args:
+            image: A file, a Pillow image, an array or a `LinearImage`.
+            ppd: Pixels per degree of visual angle. By default the longer side spans 33°.
+        """
         pixels = as_pixels(image)
         ppd = ppd_of(pixels, ppd)
         check_field(size_of(pixels), ppd)
@@ -265,11 +277,18 @@ class Model(ABC):
         temperature: float = 1.0,
         start: Point | None = None,
     ) -> list[Scanpath]:
-        """One scanpath per viewer, from `start` (by default the centre).
+        """One scanpath for each viewer. Viewer i gets the same path whatever their number.
 
-        A path has `fixations` fixations, the start included (9 by default), or those that begin
-        within `seconds`. A `temperature` below 1 makes a probabilistic model's choices more
-        typical. Viewer i gets the same path whatever the number of viewers.
+        Args:
+            image: A file, a Pillow image, an array or a `LinearImage`.
+            ppd: Pixels per degree of visual angle. By default the longer side spans 33°.
+            viewers: How many viewers to simulate.
+            fixations: Fixations in each path, the start included; 9 by default.
+            seconds: Keep the fixations that begin within so many seconds, instead of a number of
+                them.
+            seed: Fixes every random choice.
+            temperature: Below 1, a probabilistic model makes more typical choices.
+            start: The first fixation, as (x, y) in pixels; by default the centre.
         """
         check_simulation(viewers, fixations, seconds, seed, temperature)
         return self.view(image, ppd=ppd).simulate(
@@ -282,7 +301,12 @@ class Model(ABC):
         )
 
     def heatmap(self, image: ImageLike, ppd: float | None = None) -> Array:
-        """(H, W): where fixations fall overall. It sums to 1 and is the same on every call."""
+        """(H, W): where fixations fall overall. It sums to 1 and is the same on every call.
+
+        Args:
+            image: A file, a Pillow image, an array or a `LinearImage`.
+            ppd: Pixels per degree of visual angle. By default the longer side spans 33°.
+        """
         return self.view(image, ppd=ppd).heatmap()
 
 

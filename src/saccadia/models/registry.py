@@ -31,7 +31,13 @@ def model_class(name: str) -> Any:
 
 
 def load_model(name: FilePath = DEFAULT_MODEL, /, **parameters: Any) -> Model:
-    """A model by name, or a fitted model from its file, with any of its parameters changed."""
+    """A model by name, or a fitted model from its file.
+
+    Args:
+        name: A name that `saccadia models` lists, or the path of a fitted model.
+        parameters: Any of the model's own parameters to change. `saccadia models NAME` lists them
+            with their defaults and units.
+    """
     if name not in MODELS:
         if not Path(name).is_file():
             raise InputError(

@@ -24,10 +24,14 @@ _SITES_PER_THREAD = 100_000
 
 
 def site_entropy_rate(maps: ArrayLike, *, decay: float = DECAY) -> Array:
-    """Eq. 2, in nats: (K, h, w) response maps to one (h, w) float32 map, summed over the bands.
+    """Eq. 2 of Wang et al., in nats, as one (h, w) float32 map that is summed over the bands.
 
     Sites i and j are joined by |f_i - f_j| · exp(-decay · d_ij / D), where D is the map's longer
     side. A constant band adds nothing.
+
+    Args:
+        maps: (K, h, w) response maps.
+        decay: How fast a link weakens, per longer side of distance.
 
     >>> print(site_entropy_rate([[[0, 1, 0]]]).round(3))  # only the middle has a choice: ½ ln 2
     [[0.    0.347 0.   ]]

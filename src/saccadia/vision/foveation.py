@@ -59,11 +59,17 @@ def foveate(
     cutoff_cpd: float = CUTOFF_CPD,
     levels: int | None = None,
 ) -> Pixels:
-    """The image, in its own shape and dtype, with only the detail seen when looking `at` (x, y).
+    """The image, in its own shape and dtype, with only the detail that is seen from a gaze point.
 
-    With several points, or a scanpath, each pixel is seen from the nearest. The eye resolves
-    `cutoff_cpd` cycles per degree at the gaze point, and half of that `half_resolution_deg` away.
-    With `levels`, the pyramid ends there, and its last level stands in for all coarser ones.
+    Args:
+        image: A file, a Pillow image, an array or a `LinearImage`.
+        at: The point, as (x, y) in pixels. With several points, or a scanpath, each pixel is seen
+            from the nearest.
+        ppd: Pixels per degree of visual angle. By default the longer side spans 33°.
+        half_resolution_deg: The degrees from the gaze point at which resolution halves.
+        cutoff_cpd: The cycles per degree that the eye resolves at the gaze point.
+        levels: The depth of the pyramid, whose last level stands in for all coarser ones. By
+            default it is as deep as needed.
 
     >>> stripes = np.tile(np.uint8([0, 200]), (100, 400))
     >>> seen = foveate(stripes, at=(10, 50), ppd=24)

@@ -63,11 +63,19 @@ def compress_clip(
     quality_map: FilePath | None = None,
     overwrite: bool = False,
 ) -> None:
-    """Encode a clip with the quality `crf` where people look, and less elsewhere.
+    """Encode a clip with full quality where people look, and with less elsewhere.
 
-    `out` ends in .mp4, .mov or .mkv, and `codec` is "h264", "hevc" or "av1". Without a `crf` or a
-    `preset`, the encoder's own holds. `ppd` is pixels per degree; by default the picture's longer
-    side spans 33°. `quality_map` names a .txt or .csv file for the offsets.
+    Args:
+        model: The model that predicts the gaze.
+        clip: The video file.
+        out: The `.mp4`, `.mov` or `.mkv` file to write.
+        ppd: Pixels per degree of visual angle. By default the longer side spans 33°.
+        codec: "h264", "hevc" or "av1".
+        crf: The constant rate factor where people look; lower is better. By default it is the
+            encoder's own.
+        preset: The encoder's trade of speed against size; by default its own.
+        quality_map: A `.txt` or `.csv` file for the quantiser's offsets.
+        overwrite: Whether to replace files other than Saccadia's own unchanged results.
     """
     from saccadia.clips.frames import Picture
     from saccadia.clips.writing import write_clip

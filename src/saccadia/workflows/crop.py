@@ -33,9 +33,19 @@ def crop_file(
     encoding: Encoding = NEARLY_LOSSLESS,
     overwrite: bool = False,
 ) -> Box | None:
-    """Crop an image or a clip to `aspect`, its width over its height, and return an image's box.
+    """Crop an image or a clip to another shape, keeping what people look at.
 
-    `ppd` is pixels per degree; by default the longer side spans 33°. `encoding` is for a clip.
+    Args:
+        model: The model that predicts the gaze.
+        source: The image's or the clip's file.
+        aspect: The result's width over its height, such as 9 / 16.
+        out: The file to write.
+        ppd: Pixels per degree of visual angle. By default the longer side spans 33°.
+        encoding: How a clip is encoded.
+        overwrite: Whether to replace files other than Saccadia's own unchanged results.
+
+    Returns:
+        An image's box, as (x, y, width, height) in pixels, or None for a clip.
     """
     check_number("aspect", aspect, 0, above=True)
     with claim(out, record_of(out), overwrite=overwrite, inputs=[source]):

@@ -63,23 +63,37 @@ def evaluate(
     timeout_s: float | None = None,
     overwrite: bool = False,
 ) -> Evaluation:
-    """Score `models` on a `split`: by default `test`, or all images if there is no such split.
+    """Score models against people, beside chance, the centre bias and people themselves.
 
-    `models` is one thing that `load_predictor` takes, a list of them, or a mapping from labels to
-    them. `where` keeps the trials that meet conditions such as "task=search". `by` names a column
-    of the trials, whose groups are each scored, and then compared over people.
+    With `out`, the images are a batch that runs on all cores and resumes, as `run_batch` describes.
+    Without, they are scored in this process, and any error is raised.
 
-    `tables` chooses among the four tables. `map_scores` adds functions, by name, of an (H, W) map
-    and (n, 2) fixations, and `scanpath_scores` functions of a sampled and a recorded `Scanpath`.
-
-    An image gets `samples` simulated scanpaths, from `seed` and at `temperature`. Each lasts
-    `seconds`, or has `fixations` fixations if the model has no durations; both default to the
-    people's. People's density is blurred by a sigma of `blur_deg` degrees. Without `durations`,
-    models are not told how long earlier fixations lasted.
-
-    With `out`, tables are written in that folder, with plots in each format of `plots` (png, pdf
-    or svg), and the images are a batch whose other options `run_batch` describes. Without, they
-    are scored in this process, and any error is raised. A folder of clips goes to `evaluate_clips`.
+    Args:
+        dataset: A data set or its path. A folder of clips goes to `evaluate_clips`.
+        models: One prediction, a list of them, or a mapping from labels to them. Each is a model,
+            its name or its file, a folder of maps, or a table of scanpaths.
+        split: The images to score, or "all". By default it is "test", or all if there is no such
+            split.
+        where: Conditions that trials must meet, such as "task=search", as in `Dataset.where`.
+        by: A column of the trials, whose groups are each scored and then compared over people.
+        tables: Which of the four tables to work out.
+        map_scores: Scores of your own, by name: functions of an (H, W) map and (n, 2) fixations.
+        scanpath_scores: Likewise, functions of a sampled and a recorded `Scanpath`.
+        samples: How many scanpaths are simulated on each image.
+        fixations: Fixations in each, for a model without durations; by default as many as the
+            people made.
+        seconds: How long each lasts; by default as long as the people looked.
+        temperature: Below 1, a probabilistic model makes more typical choices.
+        seed: Fixes every random choice.
+        blur_deg: The sigma, in degrees, by which people's fixations are blurred into a density.
+        durations: Whether models are told how long the earlier fixations lasted.
+        out: A folder for the tables and plots.
+        plots: The formats of the plots in `out`, from "png", "pdf" and "svg".
+        workers: How many processes to use; by default one for each core.
+        scheduler: The address of a Dask scheduler, whose cluster then does the work.
+        timeout_s: The seconds after which one image is given up. By default it follows from the
+            slowest so far.
+        overwrite: Whether to replace files other than Saccadia's own unchanged results.
     """
     check_tables_work()
     if out is None and (workers, scheduler, timeout_s) != (None, None, None):

@@ -38,9 +38,19 @@ def learn_filters(
     seed: int = 0,
     overwrite: bool = False,
 ) -> Filters:
-    """Learn filters and write them to `out`, with a picture of the bases and a record beside it.
+    """Learn sparse filters for `wang2011`, and write them with a picture and a record.
 
-    `sources` are images and folders of them or, if a `split` is named, data sets.
+    Args:
+        sources: Images and folders of them or, if a `split` is named, data sets.
+        out: The safetensors file to write.
+        split: The split of the data sets to learn from.
+        ppd: Pixels per degree of visual angle. By default the longer side spans 33°.
+        working_ppd: The pixels per degree at which patches are cut.
+        patches: How many patches to learn from.
+        side_px: The side of a patch, in pixels.
+        count: How many filters to learn; by default as many as a patch has values.
+        seed: Fixes every random choice.
+        overwrite: Whether to replace files other than Saccadia's own unchanged results.
     """
     values = 3 * check_count("side_px", side_px, 2, MAX_FILTER_SIDE_PX) ** 2
     check_count("patches", patches, _PATCHES_PER_VALUE * values, MAX_PATCH_VALUES // values)

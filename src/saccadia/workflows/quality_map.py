@@ -23,9 +23,15 @@ def write_quality_map(
     per_halving: float = QP_PER_HALVING,
     overwrite: bool = False,
 ) -> None:
-    """Write the `qp_offsets` of heatmap grids, by frame number, for a video of `size`.
+    """Write the `qp_offsets` of heatmaps, for a video encoder.
 
-    A `.csv` file has a row per 16-pixel block. Any other is for SVT-AV1's `--roi-map-file`.
+    Args:
+        heats: Heatmap grids, by frame number.
+        size: The video's (width, height) in pixels.
+        path: The file. A `.csv` file has a row per 16-pixel block, and any other is for SVT-AV1's
+            `--roi-map-file`.
+        per_halving: What each halving of attention adds to the quantiser, where 6 doubles its step.
+        overwrite: Whether to replace files other than Saccadia's own unchanged results.
     """
     if not heats:
         raise InputError("a quality map needs at least one frame")

@@ -34,13 +34,16 @@ def write_measures(
     settings: Mapping[str, object] | None = None,
     overwrite: bool = False,
 ) -> list[Path]:
-    """Write a row for each trial and region to the CSV file `out`; return the files written.
+    """Write a row for each trial and region, and return the files written.
 
-    by: a column, whose groups' means and differences go beside it
-    bin_ms: the width of the bins of a time course, which goes beside it with a figure
-    transitions: whether the moves between regions go beside it
-    settings: what else the record of the run should say
-    overwrite: whether to replace files that are not Saccadia's unchanged results
+    Args:
+        measures: What `measure_regions` returned.
+        out: The CSV file to write.
+        by: A column, whose groups' means and differences go beside it.
+        bin_ms: The milliseconds in each bin of a time course, which goes beside it with a figure.
+        transitions: Whether the moves between regions go beside it.
+        settings: What else the record of the run should say.
+        overwrite: Whether to replace files other than Saccadia's own unchanged results.
     """
     files = result_files(
         out, has_groups=by is not None, has_bins=bin_ms is not None, has_transitions=transitions

@@ -13,7 +13,14 @@ from saccadia.models.identity import describe_model
 def write_report(
     comparison: Comparison, out: FilePath, *, title: str | None = None, overwrite: bool = False
 ) -> None:
-    """Write the self-contained page, which also records how it was made."""
+    """Write the report as one self-contained page, which also records how it was made.
+
+    Args:
+        comparison: What `compare` returned.
+        out: The `.html` file to write.
+        title: The page's heading.
+        overwrite: Whether to replace files other than Saccadia's own unchanged results.
+    """
     with claim(check_page(out), overwrite=overwrite):
         write_bytes(out, render_report(comparison, title=title).encode(errors="replace"))
 

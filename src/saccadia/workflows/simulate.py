@@ -38,9 +38,18 @@ _log = logging.getLogger(__name__)
 class Simulation:
     """The options of `Model.simulate`, with at most one way to give the geometry.
 
-    `screen` names a preset that each image's width fills, and `fov_deg` is the angle that each
-    image's width spans. `width` is a true width, such as "300px" on the screen or "21cm" on paper,
-    which is seen from `distance_cm`.
+    Args:
+        viewers: How many viewers to simulate.
+        fixations: Fixations in each path, the start included; 9 by default.
+        seconds: Keep the fixations that begin within so many seconds, instead of a number of them.
+        seed: Fixes every random choice.
+        temperature: Below 1, a probabilistic model makes more typical choices.
+        start: The first fixation, as (x, y) in pixels; by default the centre.
+        ppd: Pixels per degree of visual angle. By default the longer side spans 33°.
+        screen: "desktop", "laptop" or "phone": the screen whose width the image fills.
+        fov_deg: The degrees that the image's width spans.
+        width: The true width, such as "300px" on a screen or "21cm" on paper.
+        distance_cm: From how many centimetres a `width` on paper is seen.
     """
 
     viewers: int = 15
@@ -120,11 +129,25 @@ def simulate_files(
     timeout_s: float | None = None,
     overwrite: bool = False,
 ) -> Batch:
-    """Write `fixations.csv`, `run.json` and two pictures per image for files and folders.
+    """Write `fixations.csv`, `run.json` and two pictures for each image. A repeated call resumes.
 
-    HTML, SVG and PDF files and web addresses are drawn first, and get that picture too.
-    An image's rows are those of `model.simulate` with the same seed. The `Batch` that is returned
-    names the images that failed; `run_batch` explains resuming and the last four options.
+    An image's rows are those of `model.simulate` with the same seed.
+
+    Args:
+        model: The model that predicts the gaze.
+        images: Files and folders. HTML, SVG and PDF files and web addresses are drawn first, and
+            get that picture too.
+        out: The folder for the results.
+        simulation: The viewers, their time and the geometry.
+        pictures: Whether to draw the scanpath and the heatmap.
+        workers: How many processes to use; by default one for each core.
+        scheduler: The address of a Dask scheduler, whose cluster then does the work.
+        timeout_s: The seconds after which one image is given up. By default it follows from the
+            slowest so far.
+        overwrite: Whether to replace files other than Saccadia's own unchanged results.
+
+    Returns:
+        A `Batch`, which names the images that failed.
     """
     if simulation.seconds is not None and not model.has_durations:
         raise InputError(f"{model.name} has no durations; give fixations instead of seconds")

@@ -19,6 +19,9 @@ def findings(comparison: Comparison) -> list[str]:
     """A sentence on each difference in the leading measure, the clear and large ones first.
 
     Where nothing is compared, each region's share stands beside its baseline instead.
+
+    Args:
+        comparison: What `compare` returned.
     """
     if rows := _leading(comparison):
         rows.sort(key=lambda row: (row["verdict"] not in ("more", "less"), -abs(row["value"])))
@@ -29,8 +32,13 @@ def findings(comparison: Comparison) -> list[str]:
 
 
 def failures(comparison: Comparison, require: Iterable[str]) -> list[str]:
-    """A sentence for each region in `require` that is missing from a later version, or that gets
-    less attention there than on the first."""
+    """A sentence for each required region that does worse on a later version.
+
+    Args:
+        comparison: What `compare` returned.
+        require: The names of regions that must not be missing there, or get less attention than on
+            the first version.
+    """
     names = [require] if isinstance(require, str) else list(require)
     if not names:
         return []

@@ -41,16 +41,27 @@ def compare(
     within_s: float = 3.0,
     seed: int = 0,
 ) -> Comparison:
-    """Measure `regions` on images, folders of them, or a mapping from names to images.
+    """Measure how much attention regions get on versions of a design.
 
-    An image may also be an HTML, SVG or PDF file, or a web address. Without `regions`, these bring
-    their own. `width` is a true width, such as "300px" on the screen or "21cm" on paper, which is
-    seen from `distance_cm`.
-
-    `people` (a table, frame or data set) take the default model's place; give `model` too for
-    both. Viewers look at each screen for `seconds`: 5, or as long as the people did.
-    `within_s` is the deadline for being seen. `where` chooses the people's trials, as in
-    `Dataset.where`, and each value of the column `by` is a group with a panel of its own.
+    Args:
+        images: Images, folders of them, or a mapping from names to images. An image may also be an
+            HTML, SVG or PDF file, or a web address.
+        regions: What `read_regions` takes. Without any, web pages and documents bring their own.
+        model: A model, its name or its file. It is `lite` by default, and none if `people` are
+            given.
+        people: Recorded fixations, as a table, a frame or a data set. Give `model` too for both.
+        includes_start: Whether each recorded scanpath begins with an imposed fixation. By default
+            the data set says.
+        where: Conditions that trials must meet, such as "task=search", as in `Dataset.where`.
+        by: A column of the people's trials. Each of its values is a group with a panel of its own.
+        screen: "desktop", "laptop" or "phone": the screen whose width the image fills.
+        ppd: Pixels per degree of visual angle. By default the longer side spans 33°.
+        width: The true width, such as "300px" on a screen or "21cm" on paper.
+        distance_cm: From how many centimetres a `width` on paper is seen.
+        viewers: How many viewers to simulate.
+        seconds: How long viewers look at each screen: by default 5, or as long as the people did.
+        within_s: The seconds within which a region must be looked at to count as seen.
+        seed: Fixes every random choice.
     """
     check_number("within_s", within_s, 0, MAX_SECONDS, above=True)
     if seconds is not None:

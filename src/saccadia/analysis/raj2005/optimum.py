@@ -43,7 +43,13 @@ class Optimum:
 def exhaustive_optimum(
     viewing: SceneViewing, paths: Sequence[Scanpath], measure: str = "entropy"
 ) -> list[Optimum]:
-    """Judge each fixation of `paths` by "entropy", in bits, or by the reconstruction's "mse"."""
+    """Judge each fixation against the best one that could have been made, as Raj et al. do.
+
+    Args:
+        viewing: A viewing of a scene by `raj2005`.
+        paths: The scanpaths to judge.
+        measure: "entropy", in bits, or "mse", the mean squared error of the reconstruction.
+    """
     finalists = _FINALISTS[check_choice("measure", measure, _FINALISTS)]
     if not all(map(len, paths)):
         raise InputError("every path needs at least one fixation")

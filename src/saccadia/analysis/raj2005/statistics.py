@@ -112,7 +112,14 @@ def measure_contrast(
     patch_deg: float = PATCH_DEG,
     crop_deg: float = MAX_SIDE_DEG,
 ) -> ContrastStatistics:
-    """The statistics of patches of diameter `patch_deg`, from each image's central `crop_deg`."""
+    """Measure how blur hides local contrast in images, which gives the `k` of `raj2005`.
+
+    Args:
+        images: Files, Pillow images, arrays or `LinearImage`s.
+        ppd: Pixels per degree of visual angle. By default the longer side spans 33°.
+        patch_deg: The diameter of a patch, in degrees.
+        crop_deg: The side, in degrees, of the central part of each image that is used.
+    """
     check_patch(patch_deg)
     if len(images) == 0:
         raise InputError("give at least one image")

@@ -58,16 +58,25 @@ def measure_regions(
     ppd: float | None = None,
     seed: int = 0,
 ) -> RegionMeasures:
-    """Measure `regions` in each trial of a data set, or of a table or frame without images.
+    """Measure regions in each trial of a study.
 
-    regions: what `read_regions` takes; a label image or `.ias` file; or a folder of one per image
-    images: the folder of images, if it is not beside the table
-    split, where: the images, and the conditions that trials must meet, as for `Dataset.where`
-    start, end: the part of each trial that counts: ms, or a column of times and any `+ms`
-    includes_start: whether each trial's first fixation was imposed, and so is no look
-    display: where the images were on the screen, for `.ias` files
-    model: adds so many simulated `viewers`, who look for `seconds` or as long as the people did,
-        at `ppd` pixels per degree and with this `seed`
+    Args:
+        dataset: A data set, or a table or frame without images.
+        regions: What `read_regions` takes; a label image or an `.ias` file; or a folder with one
+            for each image.
+        images: The folder of images, if it is not beside the table.
+        split: The split whose images count; by default all do.
+        where: Conditions that trials must meet, such as "task=search", as in `Dataset.where`.
+        start: Where the part of a trial that counts begins: a time in ms, or a column of times with
+            an optional `+ms`.
+        end: Where it ends, in the same form.
+        includes_start: Whether each trial's first fixation was imposed, and so is no look.
+        display: Where the images were on the screen, for `.ias` files.
+        model: A model, its name or its file, whose simulated viewers are added.
+        viewers: How many viewers to simulate.
+        seconds: How long they look; by default as long as the people did.
+        ppd: Pixels per degree for the model; by default the data set's own.
+        seed: Fixes every random choice.
     """
     window = Window.of(start, end)
     study = _Study.open(dataset, images, split, includes_start)

@@ -51,10 +51,13 @@ def video_heatmaps(
 ) -> Iterator[tuple[float, Array]]:
     """For each frame, its time in seconds and a grid that spans it and sums to 1.
 
-    `clip` is a video file, or any iterable of images or of (time_s, image) pairs. Each grid is
-    yielded before the next image is asked for, so a camera can feed it. `fps` is the number of
-    bare images a second, 30 by default. `ppd` is pixels per degree; by default the picture's
-    longer side spans 33°. `model` is the model of still images to build on, by default `lite`.
+    Each grid is yielded before the next image is asked for, so a camera can feed it.
+
+    Args:
+        clip: A video file, or any iterable of images or of (time_s, image) pairs.
+        ppd: Pixels per degree of visual angle. By default the longer side spans 33°.
+        model: The model of still images to build on; by default `lite`.
+        fps: How many images without a time make a second; 30 by default.
     """
     if ppd is not None:
         check_number("ppd", ppd, 0, above=True)

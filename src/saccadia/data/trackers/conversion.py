@@ -29,9 +29,12 @@ def read_fixations(
 ) -> pl.DataFrame:
     """Read a fixation table, sorted by trial and index, as `read_exports` would.
 
-    `path` is delimited text, a workbook, a tracker's export or a frame. A table must name its
-    images and subjects. Faulty fixations are kept; `clean` leaves them out. `columns` and
-    `encoding` are those of `read_exports`.
+    A table must name its images and subjects. Faulty fixations are kept; `clean` leaves them out.
+
+    Args:
+        path: Delimited text, a workbook, a tracker's export or a frame.
+        columns: The files' own column for roles such as `image`, or None where they have none.
+        encoding: The files' code page, such as "cp1251", if they are neither Unicode nor Western.
     """
     return read_one(path, Request(columns=_roles(columns), encoding=encoding, needs_names=True))
 
@@ -59,16 +62,23 @@ def read_exports(
     origin: str = "top-left",
     encoding: str | None = None,
 ) -> pl.DataFrame:
-    """The fixations of one `eye` in these exports, on the screen or not, as a fixation table.
+    """The fixations in eye trackers' exports, on the screen or not, as one fixation table.
 
-    display: how the images were shown, for positions on them
-    columns: the files' own column for roles such as `image`, or None where they have none
-    keep: columns, trial variables and messages to carry along, or "all" for all but messages
-    start, end: the part of each trial to keep; each a time in ms, or a message and any `+ms`
-    image, subject: one name for all rows
-    duration_unit, fractions: the units of a table of your own: s, ms, us or ns; 0 to 1
-    origin: where its positions count from: top-left, or with y rising, bottom-left or centre
-    encoding: the files' code page, such as cp1251, if they are neither Unicode nor Western
+    Args:
+        paths: The exports.
+        display: How the images were shown, to get positions on them.
+        eye: "left" or "right": the eye that is taken where a trial has both.
+        columns: The files' own column for roles such as `image`, or None where they have none.
+        keep: Columns, trial variables and messages to carry along, or "all" for all but messages.
+        start: Where the kept part of a trial begins: a time in ms, or a message with an optional
+            `+ms`.
+        end: Where it ends, in the same form.
+        image: One image's name for all rows.
+        subject: One subject's name for all rows.
+        duration_unit: The unit of time in a table of your own: "s", "ms", "us" or "ns".
+        fractions: Whether its positions run from 0 to 1.
+        origin: Where they count from: "top-left" or, with y rising, "bottom-left" or "centre".
+        encoding: The files' code page, such as "cp1251", if they are neither Unicode nor Western.
     """
     if display and display.placement not in (None, "centre") and not display.maps_to_images:
         raise InputError("`placement` needs `image_px` or `images`")

@@ -15,12 +15,17 @@ Rect = tuple[float, float, float, float]  # left, top, width, height
 
 @dataclass(frozen=True, kw_only=True)
 class Display:
-    """How the images were shown, in pixels.
+    """How the images of a study were shown.
 
-    Their size is `image_px`, or that of their files in the folder `images`. They filled
-    `image_rect` of a screen of `screen_px`, or their `placement` was in its `centre` at their own
-    size, scaled to `fit` it, or made to `stretch` over it. Without either, they were where the
-    export says, or else in the centre.
+    Without `image_rect` or `placement`, they were where the export says, or else in the centre.
+
+    Args:
+        screen_px: The screen's (width, height) in pixels.
+        image_px: The (width, height) in pixels of every image.
+        images: The folder of the images, whose files give their sizes instead.
+        image_rect: The part of the screen that they filled, as (x, y, width, height) in pixels.
+        placement: "centre" at their own size, scaled to "fit" the screen, or made to "stretch" over
+            it.
     """
 
     screen_px: Point | None = None

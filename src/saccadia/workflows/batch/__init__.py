@@ -65,19 +65,29 @@ def run_batch(
     timeout_s: float | None = None,
     overwrite: bool = False,
 ) -> Batch:
-    """Run a picklable `job` on each of the named `items` that `out` does not hold yet.
+    """Run a job on each of the named items whose result a folder does not hold yet.
 
-    A job returns a value that JSON can hold (arrays come back as lists), or `WithFiles`. Only
-    this process writes. A lone item runs here, and its error is raised; among several, an item
-    that fails, ends its worker or outlasts `timeout_s` seconds is named, and costs only itself.
-    The default timeout follows from the slowest item so far.
+    Only this process writes. A lone item runs here, and its error is raised. Among several, an item
+    that fails, ends its worker or takes too long is named, and costs only itself.
 
-    Results of other `settings` are refused, or replaced with `overwrite`. `outputs` names the
-    files that the caller will write in `out`, within a `claim_folder` around this call.
-
-    An item is done again if the `identity` of the job's code has changed, or one of the item's
-    `sources`, or if these are `None` for unknown, or if one of its `files` is missing. Its first
-    source is the item itself, which a namesake from elsewhere may not replace.
+    Args:
+        job: A picklable function of an item. It returns a value that JSON can hold (arrays come
+            back as lists), or `WithFiles`.
+        items: The items, by name.
+        out: The folder for the results.
+        settings: What the results depend on. Results of other settings are refused.
+        identity: A digest of the job's code. When it changes, every item is done again.
+        outputs: The files that the caller will write in `out`, within a `claim_folder` around this
+            call.
+        sources: Gives the files that an item is made from. It is done again if one has changed, or
+            if they are `None` for unknown. The first is the item itself, which a namesake from
+            elsewhere may not replace.
+        files: Gives the names of an item's files in `out`. It is done again if one is missing.
+        workers: How many processes to use; by default one for each core.
+        scheduler: The address of a Dask scheduler, whose cluster then does the work.
+        timeout_s: The seconds after which one item is given up. By default it follows from the
+            slowest so far.
+        overwrite: Whether to start afresh, and replace results of other settings.
     """
     if workers is not None:
         check_count("workers", workers, 1, MAX_WORKERS)

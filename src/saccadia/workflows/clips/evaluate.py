@@ -37,13 +37,19 @@ def evaluate_clips(
     plots: Collection[str] = ("png",),
     overwrite: bool = False,
 ) -> Evaluation:
-    """Score `models` over time and frame by frame, beside the centre bias and people themselves.
+    """Score models over time and frame by frame, beside the centre bias and people themselves.
 
-    `dataset` is a folder of clips whose fixation table has `onset_ms`, and `split` is by default
-    `test`, or all clips if there is no such split. `models` is as `evaluate` takes it. `ppd`, in
-    pixels per degree, replaces the set's own. `blur_deg` is the sigma of people's density, and a
-    random `share` of the frames is scored. With `out`, tables are written there, with a plot in
-    each format of `plots`.
+    Args:
+        dataset: A folder of clips whose fixation table has `onset_ms`.
+        models: What `evaluate` takes.
+        split: The clips to score, or "all". By default it is "test", or all if there is no such
+            split.
+        out: A folder for the tables and plots.
+        ppd: Pixels per degree, in place of the set's own.
+        blur_deg: The sigma, in degrees, by which people's fixations are blurred into a density.
+        share: The share of the frames, from 0 to 1, that is picked at random and scored.
+        plots: The formats of the plots in `out`, from "png", "pdf" and "svg".
+        overwrite: Whether to replace files other than Saccadia's own unchanged results.
     """
     check_number("blur_deg", blur_deg, 0, above=True)
     check_number("share", share, 0, 1, above=True)

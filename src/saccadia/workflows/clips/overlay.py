@@ -36,11 +36,18 @@ def simulate_clip(
     pictures: bool = True,
     overwrite: bool = False,
 ) -> list[Path]:
-    """Write NAME.attention.csv and, with `pictures`, NAME.heatmap.mp4 into the folder `out`.
+    """Write a clip's attention over time as NAME.attention.csv, and return the paths written.
 
-    `name` is by default the clip's own. The geometry is `ppd`, in pixels per degree, or a preset
-    `screen` or the angle `fov_deg` that the width fills. By default the picture's longer side spans
-    33°. Returns the paths written.
+    Args:
+        model: The model that predicts the gaze.
+        clip: The video file.
+        out: The folder for the results.
+        ppd: Pixels per degree of visual angle. By default the longer side spans 33°.
+        screen: "desktop", "laptop" or "phone": the screen whose width the clip fills.
+        fov_deg: The degrees that the clip's width spans.
+        name: The NAME of the files; by default the clip's own.
+        pictures: Whether to write NAME.heatmap.mp4 too.
+        overwrite: Whether to replace files other than Saccadia's own unchanged results.
     """
     source, name = Clip(clip), name or Path(clip).name
     ppd = ppd_for(source, ppd, screen, fov_deg)

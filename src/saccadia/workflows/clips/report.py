@@ -42,11 +42,18 @@ def report_clips(
     title: str | None = None,
     overwrite: bool = False,
 ) -> None:
-    """Write the self-contained page `out`, and to `csv` a row for each frame and region.
+    """Write one self-contained page that shows attention on clips over time.
 
-    `regions` are as `read_regions` takes them; a clip without any is divided into thirds. The
-    geometry is `ppd`, in pixels per degree, or a preset `screen` that each clip's width fills. By
-    default each picture's longer side spans 33°.
+    Args:
+        model: The model that predicts the gaze.
+        clips: The video files.
+        out: The `.html` file to write.
+        ppd: Pixels per degree of visual angle. By default the longer side spans 33°.
+        screen: "desktop", "laptop" or "phone": the screen whose width each clip fills.
+        regions: What `read_regions` takes. A clip without any is divided into thirds.
+        csv: A file that gets a row for each frame and region.
+        title: The page's heading.
+        overwrite: Whether to replace files other than Saccadia's own unchanged results.
     """
     paths = find_images(clips)
     if csv is not None and Path(csv).suffix.lower() != ".csv":

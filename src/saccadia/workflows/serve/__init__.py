@@ -27,10 +27,17 @@ def serving(
     seconds: float = 5.0,
     seed: int = 0,
 ) -> Iterator[str]:
-    """Serve the page until the block ends, and yield its address, which holds a secret token.
+    """Serve the local page until the `with` block ends, and yield its address.
 
-    `port` 0 takes any free one. `screen` is the preset that the page starts with. Each of the
-    `viewers` looks at each screen for `seconds`. What was dropped on the page is then deleted.
+    The address holds a secret token. What was dropped on the page is deleted at the end.
+
+    Args:
+        model: The model that predicts the gaze.
+        port: The port on this machine; 0 takes any free one.
+        screen: "desktop", "laptop" or "phone": the screen that the page starts with.
+        viewers: How many viewers to simulate.
+        seconds: How long each viewer looks at each screen.
+        seed: Fixes every random choice.
     """
     try:
         from werkzeug.serving import make_server
