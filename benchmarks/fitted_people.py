@@ -15,7 +15,7 @@ from saccadia.analysis.centre_bias import CentreBias
 from saccadia.analysis.fitting.examples import Viewed
 from saccadia.analysis.fitting.store import Store
 from saccadia.analysis.fitting.viewers import fit_viewers
-from saccadia.analysis.likelihood import information_gain
+from saccadia.analysis.likelihood import each_fixations_scores
 from saccadia.data import load_dataset
 from saccadia.models.fitted.pytorch import check_device
 
@@ -66,8 +66,8 @@ def measure(model, dataset):
         where, how_long = ([], []), ([], [])
         for subject, path in test.scanpaths(image).items():
             for column, viewing.viewer in enumerate([None, traits[subject]]):
-                gain = information_gain(viewing, [path], bias, includes_start=start)
-                where[column].extend([gain] * (len(path) - 1))
+                scores = each_fixations_scores(viewing, [path], bias, includes_start=start)
+                where[column].extend(scores.get("ig", ()))
                 how_long[column].extend(duration_gains(viewing, path, start, baseline))
         durations.append(np.mean(how_long[0]))
         positions.append(np.mean(where[1]) - np.mean(where[0]))

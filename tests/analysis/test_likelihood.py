@@ -7,7 +7,7 @@ from scipy.ndimage import gaussian_filter
 
 from saccadia import InputError, Scanpath, Viewing, metrics, read_image
 from saccadia.analysis.centre_bias import CentreBias, scored_points
-from saccadia.analysis.likelihood import information_gain, next_fixation_scores
+from saccadia.analysis.likelihood import each_fixations_scores
 from saccadia.analysis.scoring.saccades import saccade_samples, saccade_values
 from saccadia.data import load_dataset
 from saccadia.models.foreign import as_model
@@ -63,8 +63,10 @@ def test_scores_are_those_of_the_full_maps(dataset):
             gain = math.log2(density[int(y), int(x)]) - bias.log2_density(x, y, SIZE)
             rows.append([gain, metrics.auc(density, [(x, y)]), metrics.nss(density, [(x, y)])])
     viewing = as_model(Nearby()).view(pixels)
-    scores = next_fixation_scores(viewing, paths, bias, includes_start=False)
-    assert [scores[name] for name in ("ig", "auc", "nss")] == pytest.approx(np.mean(rows, axis=0))
+    scores = each_fixations_scores(viewing, paths, bias, includes_start=False)
+    assert [scores[name] for name in ("ig", "auc", "nss")] == [
+        pytest.approx(column) for column in np.transpose(rows)
+    ]
 
 
 def test_the_history_is_the_true_past_and_nothing_more(dataset):
@@ -73,7 +75,7 @@ def test_the_history_is_the_true_past_and_nothing_more(dataset):
 
     def histories(**options):
         viewing = Fixed([[1]])
-        next_fixation_scores(viewing, paths, CentreBias(dataset), **options)
+        each_fixations_scores(viewing, paths, CentreBias(dataset), **options)
         return viewing.histories
 
     assert histories(includes_start=True) == [[first], [first, second]]
@@ -83,13 +85,18 @@ def test_the_history_is_the_true_past_and_nothing_more(dataset):
 
 def test_impossible_forbidden_and_unnormalised_predictions(dataset):
     given = [Scanpath([90, 1], [1, 1])], CentreBias(dataset)
-    assert information_gain(FixedDensity([[0, 1]]), *given, includes_start=True) == -math.inf
-    forbidden = next_fixation_scores(Fixed([[-np.inf, 2, 3, 3]]), *given, includes_start=True)
-    assert forbidden == pytest.approx({"auc": 0.125, "nss": -1})
+    assert (
+        each_fixations_scores(FixedDensity([[0, 1]]), *given, includes_start=True)["ig"]
+        == -math.inf
+    )
+    forbidden = each_fixations_scores(Fixed([[-np.inf, 2, 3, 3]]), *given, includes_start=True)
+    assert {name: value for name, [value] in forbidden.items()} == pytest.approx(
+        {"auc": 0.125, "nss": -1}
+    )
     with pytest.raises(InputError, match="sum to 1, not 3"):
-        information_gain(FixedDensity([[2, 1]]), *given, includes_start=True)
+        each_fixations_scores(FixedDensity([[2, 1]]), *given, includes_start=True)
     with pytest.raises(InputError, match="NaN"):
-        information_gain(Fixed([[np.nan, 1]]), *given, includes_start=True)
+        each_fixations_scores(Fixed([[np.nan, 1]]), *given, includes_start=True)
 
 
 def test_saccade_statistics_by_hand():

@@ -3,7 +3,7 @@ import pytest
 
 import saccadia as sc
 from saccadia.analysis.centre_bias import CentreBias
-from saccadia.analysis.likelihood import next_fixation_scores
+from saccadia.analysis.likelihood import each_fixations_scores
 from saccadia.data import load_dataset
 from saccadia.models.checking import check_model
 from saccadia.models.fitted.backbone import Backbone, Source
@@ -38,7 +38,7 @@ def test_deep_beats_lite_and_both_beat_the_centre_bias(data):
 
     def gain(model, image):
         viewing, paths = model.view(osie.path(image), osie.ppd), osie.scanpaths(image).values()
-        return next_fixation_scores(viewing, paths, bias, includes_start=False)["ig"]
+        return each_fixations_scores(viewing, paths, bias, includes_start=False)["ig"].mean()
 
     images = osie.split("validation").images[:4]
     lite, deep = (np.mean([gain(sc.load_model(m), i) for i in images]) for m in ("lite", "deep"))

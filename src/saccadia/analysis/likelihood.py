@@ -16,40 +16,6 @@ from saccadia.models import NoDensityError, Viewing
 from saccadia.scanpath import Scanpath
 
 
-def information_gain(
-    viewing: Viewing,
-    paths: Collection[Scanpath],
-    centre_bias: CentreBias,
-    *,
-    includes_start: bool,
-    durations: bool = True,
-) -> float:
-    """One image's bits per fixation above the centre bias; NaN if it has no fixation to score."""
-    scores = next_fixation_scores(
-        viewing, paths, centre_bias, includes_start=includes_start, durations=durations
-    )
-    return scores.get("ig", math.nan)
-
-
-def next_fixation_scores(
-    viewing: Viewing,
-    paths: Collection[Scanpath],
-    centre_bias: CentreBias,
-    *,
-    includes_start: bool,
-    durations: bool = True,
-) -> dict[str, float]:
-    """One image's mean `auc` and `nss`, and `ig` if the model has a density.
-
-    Unless `includes_start`, each history begins at the image's centre. Without `durations`, the
-    model is not told how long people's fixations lasted.
-    """
-    scores = each_fixations_scores(
-        viewing, paths, centre_bias, includes_start=includes_start, durations=durations
-    )
-    return {name: float(values.mean()) for name, values in scores.items()}
-
-
 def each_fixations_scores(
     viewing: Viewing,
     paths: Collection[Scanpath],
@@ -59,7 +25,10 @@ def each_fixations_scores(
     durations: bool = True,
     score_durations: bool = False,
 ) -> dict[str, Array]:
-    """The values behind `next_fixation_scores`, one for each of the `scored_points`.
+    """`auc` and `nss` for each of the `scored_points`, and `ig` if the model has a density.
+
+    Unless `includes_start`, each history begins at the image's centre. Without `durations`, the
+    model is not told how long people's fixations lasted.
 
     With `score_durations`, `duration` is the natural log of the model's density, per millisecond,
     of how long the fixation lasted. It is NaN where that is unknown.

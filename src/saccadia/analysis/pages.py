@@ -1,7 +1,7 @@
 """Screens, and long pages viewed one screen at a time."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from saccadia.geometry import DEFAULT_SPAN_DEG, Screen, is_page, is_strip
 from saccadia.images import ImageLike, Pixels, as_pixels, ppd_of, size_of
 from saccadia.lattice import Lattice
 from saccadia.limits import MAX_SCREENS, MAX_TABLE_ROWS
-from saccadia.models.contract import Model, check_simulation
+from saccadia.models.contract import Model
+from saccadia.models.simulation import SimulationOptions
 from saccadia.scanpath import Scanpath
 
 # Each preset is a screen and its height, in the pixels that a web page is laid out in.
@@ -146,29 +147,39 @@ def simulate_page(
     """
     pixels = as_pixels(image)
     layout = layout or lay_out(pixels, ppd=ppd, screen=screen)
-    count, _ = check_simulation(viewers, fixations, seconds, seed, temperature)
-    expected = count if seconds is None else 4 * seconds
-    if viewers * expected * len(layout.tops) > MAX_TABLE_ROWS:
+    options = SimulationOptions(
+        viewers=viewers,
+        fixations=fixations,
+        seconds=seconds,
+        seed=seed,
+        temperature=temperature,
+        start=start,
+    )
+    if options.rows * len(layout.tops) > MAX_TABLE_ROWS:
         raise InputError(f"viewers × fixations × screens is past the limit of {MAX_TABLE_ROWS:,}")
     screens, grids = [], []
     for top, novelty in zip(layout.tops, layout.novelty, strict=True):
         viewing = model.view(pixels[top : top + layout.screen_height, :], layout.ppd)
-        screens.append(
-            viewing.simulate(
-                viewers=viewers,
-                fixations=1 + math.ceil(novelty * (count - 1)) if seconds is None else None,
-                seconds=None if seconds is None else novelty * seconds,
-                seed=int(np.random.default_rng([seed, top]).integers(2**63)) if top else seed,
-                temperature=temperature,
-                start=None if top else start,
-            )
-        )
+        screens.append(viewing.simulate(**_on_screen(options, top, novelty).keywords))
         if heatmap:
             grids.append(viewing.heatmap_grid())
     if not layout.scrolls:
         return PageGaze(pixels, layout, screens[0], grids[0] if heatmap else None)
     paths = [_join_paths(parts, layout) for parts in zip(*screens, strict=True)]
     return PageGaze(pixels, layout, paths, _join_grids(grids, layout) if heatmap else None)
+
+
+def _on_screen(options: SimulationOptions, top: int, novelty: float) -> SimulationOptions:
+    """The options for the screen that begins at row `top`, of which `novelty` is new."""
+    return replace(
+        options,
+        fixations=options.fixations and 1 + math.ceil(novelty * (options.fixations - 1)),
+        seconds=options.seconds and novelty * options.seconds,
+        seed=int(np.random.default_rng([options.seed, top]).integers(2**63))
+        if top
+        else options.seed,
+        start=None if top else options.start,
+    )
 
 
 def _join_paths(parts: tuple[Scanpath, ...], layout: PageLayout) -> Scanpath:

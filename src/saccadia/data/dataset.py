@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from hashlib import sha256
 from pathlib import Path
 from typing import NoReturn
 
@@ -187,6 +188,17 @@ class Dataset:
 
     def _lacks(self, image: str) -> NoReturn:
         raise InputError(f"{self.name} has no image {image!r} with fixations")
+
+
+def fixations_digest(*datasets: Dataset) -> str:
+    """The SHA-256 of the scanpaths in these sets, with whose they are and their images' sizes."""
+    digest = sha256()
+    for dataset in datasets:
+        for image in dataset.images:
+            for subject, path in dataset.scanpaths(image).items():
+                digest.update(repr((image, subject, dataset.size(image))).encode())
+                digest.update(path.xy.tobytes() + path.duration_ms.tobytes())
+    return digest.hexdigest()
 
 
 def _by_image(

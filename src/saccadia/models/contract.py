@@ -15,15 +15,13 @@ from typing import Any, ClassVar
 import numpy as np
 
 from saccadia.arrays import Array, Point, Rng, Size
-from saccadia.errors import InputError, check_count, check_number
+from saccadia.errors import InputError, check_number
 from saccadia.geometry import check_field
 from saccadia.images import ImageLike, Pixels, as_pixels, ppd_of, size_of
 from saccadia.lattice import Lattice
-from saccadia.limits import MAX_FIXATIONS, MAX_SECONDS, MAX_TABLE_ROWS, MAX_VIEWERS
 from saccadia.models.results import Backdrop, Scanpaths
+from saccadia.models.simulation import SimulationOptions
 from saccadia.scanpath import GAP_MS, Scanpath
-
-DEFAULT_FIXATIONS = 9
 
 
 class NoDensityError(NotImplementedError):
@@ -184,7 +182,14 @@ class Viewing(ABC):
         start: Point | None = None,
     ) -> list[Scanpath]:
         """Scanpaths of new viewers, as `Model.simulate` describes. Leaves the viewing reset."""
-        count, limit_ms = check_simulation(viewers, fixations, seconds, seed, temperature)
+        options = SimulationOptions(
+            viewers=viewers,
+            fixations=fixations,
+            seconds=seconds,
+            seed=seed,
+            temperature=temperature,
+            start=start,
+        )
         start = self.centre if start is None else start
         self._check_on_image(*start)
         self.reset()
@@ -194,7 +199,7 @@ class Viewing(ABC):
         rngs = np.random.default_rng(seed).spawn(viewers)
         usual, self.temperature = self.temperature, temperature
         try:
-            paths = self.scanpaths(rngs, start, count, limit_ms)
+            paths = self.scanpaths(rngs, start, *options.limits)
         finally:
             self.temperature = usual
         return Scanpaths(paths, self.size, self._backdrop)
@@ -290,8 +295,7 @@ class Model(ABC):
             temperature: Below 1, a probabilistic model makes more typical choices.
             start: The first fixation, as (x, y) in pixels; by default the centre.
         """
-        check_simulation(viewers, fixations, seconds, seed, temperature)
-        return self.view(image, ppd=ppd).simulate(
+        options = SimulationOptions(
             viewers=viewers,
             fixations=fixations,
             seconds=seconds,
@@ -299,6 +303,7 @@ class Model(ABC):
             temperature=temperature,
             start=start,
         )
+        return self.view(image, ppd=ppd).simulate(**options.keywords)
 
     def heatmap(self, image: ImageLike, ppd: float | None = None) -> Array:
         """(H, W): where fixations fall overall. It sums to 1 and is the same on every call.
@@ -315,24 +320,3 @@ class Adapter(Model):
 
     def __init__(self, adapted: Any) -> None:
         self.adapted = adapted
-
-
-def check_simulation(
-    viewers: int, fixations: int | None, seconds: float | None, seed: int, temperature: float
-) -> tuple[int, float]:
-    """Check a simulation's options; return the most fixations and milliseconds in one path."""
-    check_count("viewers", viewers, 1, MAX_VIEWERS)
-    check_count("seed", seed, 0)
-    check_number("temperature", temperature, 0.01, 100)
-    if seconds is None:
-        count = DEFAULT_FIXATIONS if fixations is None else fixations
-        expected = check_count("fixations", count, 1, MAX_FIXATIONS)
-        limits = expected, math.inf
-    elif fixations is None:
-        expected = math.ceil(4 * check_number("seconds", seconds, 0, MAX_SECONDS, above=True))
-        limits = MAX_FIXATIONS, 1000 * seconds
-    else:
-        raise InputError("give either fixations or seconds, not both")
-    if viewers * expected > MAX_TABLE_ROWS:
-        raise InputError(f"viewers × fixations is past the limit of {MAX_TABLE_ROWS:,}")
-    return limits

@@ -9,8 +9,9 @@ import numpy as np
 from saccadia.arrays import Array, Point, Rng
 from saccadia.errors import InputError
 from saccadia.images import Pixels, size_of
-from saccadia.models.contract import DEFAULT_FIXATIONS, Adapter, Model, NoDensityError, Viewing
+from saccadia.models.contract import Adapter, Model, NoDensityError, Viewing
 from saccadia.models.pysaliency.theirs import PysaliencyModel, is_pysaliency
+from saccadia.models.simulation import DEFAULT_FIXATIONS
 from saccadia.scanpath import Scanpath
 
 

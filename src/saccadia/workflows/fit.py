@@ -1,6 +1,5 @@
 """`saccadia fit`: from data sets to one file that holds a fitted model."""
 
-import hashlib
 import logging
 import math
 import shutil
@@ -23,6 +22,7 @@ from saccadia.analysis.fitting.training import Course, Schedule, Trainer
 from saccadia.analysis.fitting.viewers import fit_viewers
 from saccadia.arrays import Point
 from saccadia.data import Dataset
+from saccadia.data.dataset import fixations_digest
 from saccadia.errors import InputError, check_choice, check_count, check_number
 from saccadia.files import FilePath, check_folder, claim
 from saccadia.models.fitted import Architecture, Fitted, Setup, Weights, write_weights
@@ -250,19 +250,13 @@ def _best_epoch(scores: list[list[float]]) -> int:
 
 
 def _describe(training: Dataset, validation: Dataset) -> dict[str, Any]:
-    digest = hashlib.sha256()
-    for part in training, validation:
-        for image in part.images:
-            for subject, path in part.scanpaths(image).items():
-                digest.update(repr((image, subject, part.size(image))).encode())
-                digest.update(path.xy.tobytes() + path.duration_ms.tobytes())
     return {
         "name": training.name,
         "ppd": training.ppd,
         "includes_start": training.includes_start,
         "training_images": len(training.images),
         "validation_images": len(validation.images),
-        "fixations_sha256": digest.hexdigest(),
+        "fixations_sha256": fixations_digest(training, validation),
     }
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from saccadia.analysis.pages import PageGaze, simulate_page
 from saccadia.analysis.placement import Placement
-from saccadia.arrays import Array, Point
+from saccadia.arrays import Array
 from saccadia.compiled import in_threads
 from saccadia.data import csv_text, to_table
 from saccadia.data.table import SCHEMA
@@ -23,8 +23,8 @@ from saccadia.files import RECORD, FilePath, atomic, claim_folder, write_record
 from saccadia.geometry import announce_assumed, camera_ppd
 from saccadia.images import ImageLike, as_pixels, is_ppd_assumed, read_image, size_of, to_picture
 from saccadia.models import Model
-from saccadia.models.contract import check_simulation
 from saccadia.models.identity import describe_model, fingerprint
+from saccadia.models.simulation import SimulationOptions
 from saccadia.workflows.batch import Batch, WithFiles, run_batch
 
 TABLE = "fixations.csv"
@@ -35,7 +35,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Simulation:
+class Simulation(SimulationOptions):
     """The options of `Model.simulate`, with at most one way to give the geometry.
 
     Args:
@@ -52,12 +52,6 @@ class Simulation:
         distance_cm: From how many centimetres a `width` on paper is seen.
     """
 
-    viewers: int = 15
-    fixations: int | None = None
-    seconds: float | None = None
-    seed: int = 0
-    temperature: float = 1.0
-    start: Point | None = None
     ppd: float | None = None
     screen: str | None = None
     fov_deg: float | None = None
@@ -65,10 +59,7 @@ class Simulation:
     distance_cm: float | None = None
 
     def __post_init__(self) -> None:
-        count, _ = check_simulation(
-            self.viewers, self.fixations, self.seconds, self.seed, self.temperature
-        )
-        object.__setattr__(self, "fixations", count if self.seconds is None else None)
+        super().__post_init__()
         for coordinate in self.start or ():
             check_number("start", coordinate, 0)
         ways = self.ppd, self.screen or self.width or self.distance_cm, self.fov_deg
@@ -91,18 +82,7 @@ class Simulation:
         if self.fov_deg:
             placement = Placement(ppd=camera_ppd(size_of(design.pixels)[0], fov_deg=self.fov_deg))
         layout = placement.lay_out(design)
-        gaze = simulate_page(
-            model,
-            design.pixels,
-            layout=layout,
-            viewers=self.viewers,
-            fixations=self.fixations,
-            seconds=self.seconds,
-            seed=self.seed,
-            temperature=self.temperature,
-            start=self.start,
-            heatmap=heatmap,
-        )
+        gaze = simulate_page(model, design.pixels, layout=layout, heatmap=heatmap, **self.keywords)
         facts = {
             "size": layout.size,
             "ppd": layout.ppd,

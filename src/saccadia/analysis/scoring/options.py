@@ -10,7 +10,7 @@ from saccadia.analysis.scoring.columns import TABLES
 from saccadia.data import Dataset
 from saccadia.errors import InputError, check_choice, check_count, check_number
 from saccadia.limits import MAX_COMPARED_FIXATIONS, MAX_SAMPLES, MAX_SECONDS
-from saccadia.models.contract import check_simulation
+from saccadia.models.simulation import SimulationOptions
 from saccadia.scanpath import GAP_MS
 
 _SURVEYED_IMAGES = 1_000
@@ -41,7 +41,9 @@ class ScoringOptions:
             1,
             MAX_COMPARED_FIXATIONS - 1,
         )
-        check_simulation(self.samples, None, self.seconds, self.seed, self.temperature)
+        SimulationOptions(
+            viewers=self.samples, seconds=self.seconds, seed=self.seed, temperature=self.temperature
+        )
         check_number("blur_deg", self.blur_deg, 0.1, 100)
 
     @property

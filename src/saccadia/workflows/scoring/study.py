@@ -11,6 +11,7 @@ from saccadia.analysis.scoring.options import ScoringOptions
 from saccadia.analysis.scoring.own import OwnScores
 from saccadia.analysis.scoring.truth import GroundTruths
 from saccadia.data import Dataset, describe_exclusions, load_dataset
+from saccadia.data.dataset import fixations_digest
 from saccadia.data.design import Where
 from saccadia.data.layouts import SPLITS
 from saccadia.errors import InputError, check_count
@@ -67,7 +68,10 @@ class Study:
             "ppd": whole.ppd,
             "includes_start": whole.includes_start,
             **asdict(truths.options),
-            "fixations_sha256": _digest({EVERYONE: scored} | groups, truths),
+            "fixations_sha256": {
+                name: fixations_digest(part) for name, part in ({EVERYONE: scored} | groups).items()
+            },
+            "centre_bias_sha256": sha256(truths.centre_bias.counts.tobytes()).hexdigest(),
         }
         return cls(scored, groups, truths, settings)
 
@@ -98,13 +102,3 @@ def _default_split(dataset: Dataset) -> str:
 def image_file(item: Dataset) -> Path:
     """The file of one of `Study.items`."""
     return item.path(item.images[0])
-
-
-def _digest(groups: dict[str, Dataset], truths: GroundTruths) -> str:
-    digest = sha256(truths.centre_bias.counts.tobytes())
-    for group, dataset in groups.items():
-        for image in dataset.images:
-            for trial, path in dataset.scanpaths(image).items():
-                digest.update(ascii((group, image, trial)).encode())
-                digest.update(path.xy.tobytes() + path.duration_ms.tobytes())
-    return digest.hexdigest()
