@@ -2,6 +2,7 @@ import ast
 import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import numpy as np
@@ -33,22 +34,31 @@ PUBLIC = {
 }
 
 
-def imports(node):
-    """The dotted names that a module imports, except to show itself in a notebook."""
-    if isinstance(node, ast.Import):
-        yield from (alias.name for alias in node.names)
-    elif isinstance(node, ast.ImportFrom):
-        assert node.level == 0
-        yield from (f"{node.module}.{alias.name}" for alias in node.names)
-    is_repr = isinstance(node, ast.FunctionDef) and node.name.startswith("_repr_")
-    if not is_repr:
-        for child in ast.iter_child_nodes(node):
-            yield from imports(child)
+def imports():
+    """The modules that each module imports: at its top, in a function or only for its types."""
+    files = {
+        ".".join(file.relative_to(SOURCE.parent).with_suffix("").parts): file
+        for file in SOURCE.rglob("*.py")
+    }
+    files = {name.removesuffix(".__init__"): file for name, file in files.items()}
+    del files["saccadia"], files["saccadia.__main__"]  # these two stand above every layer
+    return {name: set(imported(file, files)) & files.keys() for name, file in files.items()}
 
 
-def depth(name):
+def imported(file, modules):
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0
+            names = (f"{node.module}.{alias.name}" for alias in node.names)
+            yield from (name if name in modules else node.module for name in names)
+
+
+def depth(module):
     """0 for the shared types, then one more for each layer."""
-    return LAYERS.index(name) + 1 if name in LAYERS else 0
+    layer = module.split(".")[1]
+    return LAYERS.index(layer) + 1 if layer in LAYERS else 0
 
 
 def test_the_public_names():
@@ -80,16 +90,10 @@ def test_a_name_whose_extra_is_missing_is_left_out_of_import_star(monkeypatch):
     assert "fit" not in sc.__all__
 
 
-def test_imports_point_only_upward():
-    downward = [
-        f"{file.relative_to(SOURCE)} imports {name}"
-        for file in SOURCE.rglob("*.py")
-        if file not in (SOURCE / "__init__.py", SOURCE / "__main__.py")
-        for name in imports(ast.parse(file.read_bytes()))
-        if name.startswith("saccadia.")
-        and depth(name.split(".")[1]) > depth(file.relative_to(SOURCE).parts[0])
-    ]
-    assert downward == []
+def test_imports_point_only_upward_and_form_no_circle():
+    graph = imports()
+    assert [(a, b) for a, needs in graph.items() for b in needs if depth(b) > depth(a)] == []
+    assert len(list(TopologicalSorter(graph).static_order())) == len(graph)
 
 
 def test_an_upgrade_recompiles_a_kernel_whose_own_file_is_unchanged(tmp_path):

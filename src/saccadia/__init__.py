@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 from saccadia import forks as _forks  # noqa: F401 (it must see a fork happen)
 from saccadia.lazy import submodule as _submodule
+from saccadia.notebooks import render as _render
 
 __version__ = "0.1.0"
+
+_render.source = "saccadia.display.notebook:render"
 
 # Public names load on first use, so that importing the package costs nothing.
 _NAMES_IN = {

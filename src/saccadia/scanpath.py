@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from saccadia.arrays import Array, Size
 from saccadia.errors import InputError
+from saccadia.notebooks import render
 
 # Time from the end of one fixation to the start of the next, blinks and lost samples included.
 GAP_MS = 60.0
@@ -135,9 +136,8 @@ class Scanpath:
         return (self.x >= 0) & (self.x < size[0]) & (self.y >= 0) & (self.y < size[1])
 
     def _repr_png_(self) -> bytes:
-        from saccadia.display.notebook import scanpath_png
-
-        return scanpath_png(self)
+        png: bytes = render(self)
+        return png
 
 
 def cut_into_scanpaths(columns: Array, bounds: Sequence[int]) -> list[Scanpath]:

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 import saccadia as sc
-from saccadia.analysis.comparison.attention import Looks, measure_region
+from saccadia.analysis.comparison.attention import Looks, estimates_of, measure_people
 from saccadia.analysis.comparison.estimates import difference_of, mean_of, proportion_of
 from saccadia.analysis.regions import Region
 
@@ -19,7 +19,7 @@ PATHS = {
 
 def values(within, **options):
     looks = Looks.of(PATHS.items(), **options)
-    estimates = measure_region(looks, LEFT, is_early=looks.onset <= within)
+    estimates = estimates_of(looks, measure_people(looks, LEFT, is_early=looks.onset <= within))
     return {name: estimate.value for name, estimate in estimates.items()}
 
 
@@ -52,9 +52,8 @@ def test_a_free_first_fixation_counts():
 
 def test_a_region_that_nobody_saw_has_no_first_look():
     looks = Looks.of(PATHS.items(), timed=True, includes_start=True)
-    estimates = measure_region(
-        looks, Region.box("Footer", 0, 90, 100, 10), is_early=looks.onset <= 3000
-    )
+    footer = Region.box("Footer", 0, 90, 100, 10)
+    estimates = estimates_of(looks, measure_people(looks, footer, is_early=looks.onset <= 3000))
     assert np.isnan(estimates["first_look"][:3]).all() and estimates["first_look"].viewers == 0
     for measure in "share", "seen", "dwell", "revisits":
         assert estimates[measure].value == 0 < estimates[measure].high

@@ -14,6 +14,7 @@ from saccadia.lattice import Lattice
 from saccadia.limits import MAX_SCREENS, MAX_TABLE_ROWS
 from saccadia.models.contract import Model
 from saccadia.models.simulation import SimulationOptions
+from saccadia.notebooks import render
 from saccadia.scanpath import Scanpath
 
 # Each preset is a screen and its height, in the pixels that a web page is laid out in.
@@ -78,9 +79,8 @@ class PageGaze:
     heat: Array | None = field(repr=False)
 
     def _repr_png_(self) -> bytes:
-        from saccadia.display.notebook import gaze_png
-
-        return gaze_png(self)
+        png: bytes = render(self)
+        return png
 
 
 def lay_out(

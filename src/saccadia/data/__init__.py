@@ -2,9 +2,10 @@
 
 from saccadia.data.dataset import Dataset
 from saccadia.data.download import fetch
-from saccadia.data.faults import clean, describe_exclusions
+from saccadia.data.faults import describe_exclusions
 from saccadia.data.loading import load_dataset
-from saccadia.data.table import as_table, to_scanpaths, to_table, write_fixations
+from saccadia.data.table import to_table
+from saccadia.data.table_like import as_table, clean, to_scanpaths, write_fixations
 from saccadia.data.trackers import Display, read_exports, read_fixations
 from saccadia.data.writing import csv_text, write_csv
 from saccadia.lazy import offer_submodules

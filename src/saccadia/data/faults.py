@@ -14,7 +14,6 @@ import polars as pl
 
 from saccadia.arrays import Array, Point
 from saccadia.data.runs import run_starts, spread
-from saccadia.data.table import TableLike, as_table, ordered
 
 EXCLUSIONS = {
     "unknown_image": "fixations on images that are not there",
@@ -39,14 +38,6 @@ class Fault(IntEnum):
     MISSING_POSITION = 3
     PLACEHOLDER = 4
     OFF_IMAGE = 5
-
-
-def clean(table: TableLike, sizes: Mapping[str, Point]) -> tuple[pl.DataFrame, dict[str, int]]:
-    """The usable fixations on images of these (width, height), and how often each fault occurs."""
-    rows, starts = ordered(as_table(table))
-    fault = faults_of(rows, sizes)
-    counts = count_faults(rows, starts, fault, sizes)
-    return usable_rows(rows, fault), total_counts(counts.values())
 
 
 def faults_of(table: pl.DataFrame, sizes: Mapping[str, Point]) -> Array:

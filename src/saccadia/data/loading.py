@@ -21,7 +21,7 @@ from saccadia.data.layouts import (
 )
 from saccadia.data.scale import check_scale
 from saccadia.data.stimuli import Stimuli, displayed_size, match_images
-from saccadia.data.table import TableLike, as_table
+from saccadia.data.table_like import TableLike, as_table
 from saccadia.data.trackers.export import NO_IMAGE
 from saccadia.errors import InputError, InputWarning, check_number
 from saccadia.files import FilePath

@@ -1,6 +1,5 @@
 """The fixation table, the one format for people and models alike."""
 
-import os
 from collections.abc import Mapping
 from typing import Any, Protocol, TypeAlias, TypeGuard
 
@@ -10,11 +9,9 @@ import polars.selectors as cs
 
 from saccadia.arrays import Array
 from saccadia.data.runs import run_starts, sorting, spread
-from saccadia.data.writing import write_csv
 from saccadia.errors import InputError
-from saccadia.files import FilePath, claim
 from saccadia.forks import check_tables_work
-from saccadia.scanpath import Scanpath, cut_into_scanpaths
+from saccadia.scanpath import Scanpath
 
 SCHEMA = pl.Schema(
     {
@@ -37,36 +34,7 @@ class PandasFrame(Protocol):
     def iloc(self) -> Any: ...
 
 
-class LoadedDataset(Protocol):
-    """What tells a `Dataset`, which is built on this module."""
-
-    @property
-    def table(self) -> pl.DataFrame: ...
-
-
 Frame: TypeAlias = pl.DataFrame | pl.LazyFrame | PandasFrame
-TableLike: TypeAlias = Frame | LoadedDataset | FilePath
-
-
-def as_table(table: TableLike) -> pl.DataFrame:
-    """The fixation table in a Polars or pandas frame, a loaded data set or a file.
-
-    The six columns come first, then `trial` and `onset_ms` if it has them, then the study's own.
-    A frame whose columns have other names is read as a file with that header would be.
-    """
-    from saccadia.data.dataset import Dataset
-    from saccadia.data.trackers import read_fixations
-
-    check_tables_work()
-    if isinstance(table, Dataset):
-        return table.table
-    if isinstance(table, str | os.PathLike):
-        return read_fixations(table)
-    frame = as_polars(table)
-    unknown = [name for name in frame.columns if name not in SCHEMA]
-    needed = SCHEMA.names() if unknown else SCHEMA.names()[:-1]
-    is_plain = set(needed) <= set(frame.columns) and "eye" not in map(str.lower, unknown)
-    return conformed(frame) if is_plain else read_fixations(frame)
 
 
 def is_frame(source: object) -> TypeGuard[Frame]:
@@ -92,18 +60,6 @@ def as_polars(frame: object) -> pl.DataFrame:
         raise InputError(f"each column of table needs a name and one type: {error}") from error
 
 
-def write_fixations(table: TableLike, path: FilePath, *, overwrite: bool = False) -> None:
-    """Write a fixation table as CSV, leaving unknown values empty.
-
-    Args:
-        table: A pandas or Polars frame, a data set, or a table's file.
-        path: The file to write.
-        overwrite: Whether to replace files other than Saccadia's own unchanged results.
-    """
-    with claim(path, overwrite=overwrite):
-        write_csv(as_table(table), path)
-
-
 def to_table(scanpaths: Mapping[str, Mapping[str, Scanpath]]) -> pl.DataFrame:
     """The fixation table of {image: {subject: scanpath}}, in the order given."""
     check_tables_work()
@@ -116,23 +72,6 @@ def to_table(scanpaths: Mapping[str, Mapping[str, Scanpath]]) -> pl.DataFrame:
     index = np.arange(len(trial)) - (np.cumsum(lengths) - lengths)[trial]
     names = pl.DataFrame(trials, {"image": pl.String, "subject": pl.String}, orient="row")[trial]
     return conformed(names.hstack(pl.DataFrame({"index": index, **values})))
-
-
-def to_scanpaths(table: TableLike) -> dict[str, dict[str, Scanpath]]:
-    """A fixation table as {image: {subject: scanpath}}. Every position must be known.
-
-    A subject's further trials on one image are under `subject#2`, `subject#3` and so on.
-    """
-    rows, starts = ordered(as_table(table))
-    if rows["x"].has_nulls() or rows["y"].has_nulls():
-        raise InputError("the table has fixations with no position; clean() leaves them out")
-    firsts = rows.select("image", "subject")[starts]
-    paths = cut_into_scanpaths(values_of(rows), [*starts.tolist(), len(rows)])
-    names = scanpath_names(firsts)
-    return {
-        image: dict(zip(names[trials], paths[trials], strict=True))
-        for image, trials in image_slices(firsts).items()
-    }
 
 
 def conformed(table: pl.DataFrame) -> pl.DataFrame:

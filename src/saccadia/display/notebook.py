@@ -1,22 +1,23 @@
 """What results look like in a notebook."""
 
 import math
-from collections.abc import Sequence
+from functools import singledispatch
 from html import escape
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
 
+from saccadia.analysis.comparison import Comparison
+from saccadia.analysis.pages import PageGaze
+from saccadia.analysis.scoring.evaluation import Evaluation
 from saccadia.arrays import Size
 from saccadia.display.pictures import draw_heatmap, draw_scanpath, encode_png, shrink
+from saccadia.display.report import render_report
+from saccadia.display.scores import html_tables
 from saccadia.images import ImageLike, as_pixels, to_picture
+from saccadia.models import Viewing
+from saccadia.models.results import Scanpaths
 from saccadia.scanpath import Scanpath
-
-if TYPE_CHECKING:
-    from saccadia.analysis.comparison import Comparison
-    from saccadia.analysis.pages import PageGaze
-    from saccadia.models import Viewing
 
 _WIDTH = 720
 _SHOWN_VIEWERS = 4
@@ -24,6 +25,16 @@ _GAP_PX = 6
 _BLANK = 236
 
 
+@singledispatch
+def render(result: object, *context: object) -> bytes | str:
+    """A result as a PNG or as HTML, for its `_repr_` method."""
+    raise TypeError(f"a {type(result).__name__} has no look in a notebook")
+
+
+render.register(Evaluation, html_tables)
+
+
+@render.register
 def scanpath_png(path: Scanpath) -> bytes:
     """A scanpath on a blank field that just holds it, since it knows nothing of its image."""
     points = path.xy - path.xy.min(axis=0, initial=0)
@@ -35,7 +46,8 @@ def scanpath_png(path: Scanpath) -> bytes:
     return encode_png(draw_scanpath(field, Scanpath(x, y, path.duration_ms)))
 
 
-def scanpaths_png(paths: Sequence[Scanpath], size: Size, image: ImageLike | None) -> bytes:
+@render.register
+def scanpaths_png(paths: Scanpaths, size: Size, image: ImageLike | None) -> bytes:
     """The first few viewers' scanpaths, each on a copy of the image."""
     shown = paths[:_SHOWN_VIEWERS]
     across = min(2, len(shown))
@@ -49,7 +61,8 @@ def scanpaths_png(paths: Sequence[Scanpath], size: Size, image: ImageLike | None
     return encode_png(sheet)
 
 
-def viewing_png(viewing: "Viewing", image: ImageLike | None) -> bytes:
+@render.register
+def viewing_png(viewing: Viewing, image: ImageLike | None) -> bytes:
     """The fixations so far, over the priority of the next one."""
     picture = _background(image, viewing.size, _WIDTH)
     if viewing.history:
@@ -59,17 +72,17 @@ def viewing_png(viewing: "Viewing", image: ImageLike | None) -> bytes:
     return encode_png(_with_path(picture, viewing.scanpath, viewing.size))
 
 
-def gaze_png(gaze: "PageGaze") -> bytes:
+@render.register
+def gaze_png(gaze: PageGaze) -> bytes:
     """The first viewer's scanpath, over the heatmap if there is one."""
     picture, path = shrink(gaze.pixels, gaze.paths[0], min(1, _WIDTH / gaze.layout.size[0]))
     background = picture if gaze.heat is None else draw_heatmap(picture, gaze.heat)
     return encode_png(draw_scanpath(background, path))
 
 
-def report_frame(comparison: "Comparison") -> str:
+@render.register
+def report_frame(comparison: Comparison) -> str:
     """The whole report, in a frame that keeps its styles and scripts from the notebook's."""
-    from saccadia.display.report import render_report
-
     return (
         f'<iframe title="Attention report" srcdoc="{escape(render_report(comparison))}" '
         'style="width:100%;height:820px;border:0"></iframe>'

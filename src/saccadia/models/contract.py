@@ -21,6 +21,7 @@ from saccadia.images import ImageLike, Pixels, as_pixels, ppd_of, size_of
 from saccadia.lattice import Lattice
 from saccadia.models.results import Backdrop, Scanpaths
 from saccadia.models.simulation import SimulationOptions
+from saccadia.notebooks import render
 from saccadia.scanpath import GAP_MS, Scanpath
 
 
@@ -233,9 +234,8 @@ class Viewing(ABC):
             raise InputError(f"({x:g}, {y:g}) is off the {self.size[0]}×{self.size[1]} image")
 
     def _repr_png_(self) -> bytes:
-        from saccadia.display.notebook import viewing_png
-
-        return viewing_png(self, self._backdrop.image())
+        png: bytes = render(self, self._backdrop.image())
+        return png
 
 
 class Model(ABC):

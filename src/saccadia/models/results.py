@@ -8,6 +8,7 @@ from weakref import ref
 
 from saccadia.arrays import Size
 from saccadia.images import ImageLike
+from saccadia.notebooks import render
 from saccadia.scanpath import Scanpath
 
 
@@ -38,6 +39,5 @@ class Scanpaths(list[Scanpath]):
         self._size, self._backdrop = size, backdrop
 
     def _repr_png_(self) -> bytes | None:
-        from saccadia.display.notebook import scanpaths_png
-
-        return scanpaths_png(self, self._size, self._backdrop.image()) if self else None
+        png: bytes | None = render(self, self._size, self._backdrop.image()) if self else None
+        return png

@@ -119,11 +119,6 @@ def measure_people(looks: Looks, region: Region, *, is_early: Array) -> dict[str
     return means
 
 
-def measure_region(looks: Looks, region: Region, *, is_early: Array) -> dict[str, Estimate]:
-    """The mean over people of each of `measure_people`, with its interval."""
-    return estimates_of(looks, measure_people(looks, region, is_early=is_early))
-
-
 def estimates_of(looks: Looks, means: Mapping[str, Mapping[str, float]]) -> dict[str, Estimate]:
     """The estimates from what `measure_people` found in these `looks`."""
     values = {measure: np.array(list(people.values())) for measure, people in means.items()}

@@ -21,7 +21,8 @@ from saccadia.data.faults import count_faults, faults_of, total_counts, usable_r
 from saccadia.data.layouts import read_layout
 from saccadia.data.scale import check_scale
 from saccadia.data.stimuli import match_images
-from saccadia.data.table import TableLike, ordered, scanpath_names
+from saccadia.data.table import ordered, scanpath_names
+from saccadia.data.table_like import TableLike
 from saccadia.errors import InputError, check_count
 from saccadia.limits import MAX_VERSIONS
 from saccadia.scanpath import Scanpath

@@ -19,6 +19,7 @@ from saccadia.analysis.viewers import FIXATIONS_PER_S
 from saccadia.arrays import Array
 from saccadia.forks import check_tables_work
 from saccadia.models import Model
+from saccadia.notebooks import render
 
 _ESTIMATE = {"value": float, "low": float, "high": float, "viewers": int}
 _JUDGEMENT = {"verdict": str, "verdict_low": float, "verdict_high": float}
@@ -182,9 +183,8 @@ class Comparison:
         }
 
     def _repr_html_(self) -> str:
-        from saccadia.display.notebook import report_frame
-
-        return report_frame(self)
+        html: str = render(self)
+        return html
 
 
 def _names(panel: Panel) -> tuple[str, str]:

@@ -8,6 +8,7 @@ import polars as pl
 
 from saccadia.analysis.scoring.columns import Column
 from saccadia.errors import check_choice
+from saccadia.notebooks import render
 
 GROUPED = "summary", "differences", "per_image", "distributions"
 
@@ -55,6 +56,5 @@ class Evaluation:
         return f"<Evaluation of {', '.join(self.models)}: see .summary and .differences>"
 
     def _repr_html_(self) -> str:
-        from saccadia.display.scores import html_tables
-
-        return html_tables(self)
+        html: str = render(self)
+        return html

@@ -26,7 +26,8 @@ from saccadia.data.design import Where, chosen_trials, rows_of, trial_rows
 from saccadia.data.faults import Fault, count_faults, faults_of, total_counts
 from saccadia.data.layouts import read_layout, split_name
 from saccadia.data.loading import match_pictures
-from saccadia.data.table import TableLike, image_slices, ordered, trial_starts
+from saccadia.data.table import image_slices, ordered, trial_starts
+from saccadia.data.table_like import TableLike
 from saccadia.errors import InputError, check_choice, check_number
 from saccadia.files import FilePath, record_of
 from saccadia.geometry import announce_assumed

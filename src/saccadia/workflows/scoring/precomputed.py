@@ -14,7 +14,7 @@ from saccadia.analysis.scoring.predictions import FromMap, FromScanpaths
 from saccadia.arrays import Array, Size
 from saccadia.data import Dataset, as_table, clean, describe_exclusions, to_scanpaths
 from saccadia.data.stimuli import match_images
-from saccadia.data.table import TableLike
+from saccadia.data.table_like import TableLike
 from saccadia.decoding import check_pixel_count
 from saccadia.errors import InputError, InputWarning
 from saccadia.files import FilePath
