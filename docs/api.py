@@ -52,7 +52,7 @@ def _parameters(node: Definition, module: str) -> Iterator[str]:
     def written(name: str, default: ast.expr | None) -> str:
         if isinstance(default, ast.Name):
             value = getattr(import_module(module), default.id)
-            default = ast.Constant(value) if isinstance(value, int | float) else default
+            default = ast.Constant(value) if isinstance(value, int | float | str) else default
         return f"{name}={ast.unparse(default)}" if default else name
 
     if isinstance(node, ast.ClassDef):

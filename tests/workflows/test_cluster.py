@@ -82,7 +82,7 @@ def test_workers_killed_part_way_lose_nothing_but_an_item_that_always_kills(sche
 
 def test_a_cluster_with_another_version_is_refused(scheduler, tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "__version__", "0.0.1")
-    with pytest.raises(InputError, match=r"it has version .*install saccadia 0\.0\.1"):
+    with pytest.raises(InputError, match=r"it has version .*need Saccadia 0\.0\.1"):
         run_batch(str, {"a": 0}, out=tmp_path, settings={}, scheduler=scheduler)
 
 

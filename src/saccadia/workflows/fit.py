@@ -173,7 +173,15 @@ def fit_viewer(
 ) -> Weights:
     """Fit the traits of `subject` on their training images, and write `model` with them to `out`.
 
-    The other parameters are those of `fit`.
+    Args:
+        model: A fitted model, whose network stays as it is.
+        dataset: The recordings.
+        subject: The person's name in them.
+        out: The new model's file.
+        seed: Fixes all that is random.
+        device: A PyTorch device, such as "cuda".
+        cache: A folder that keeps pictures and tokens for later fits.
+        overwrite: Whether to replace an existing file.
     """
     on_device, part = check_device(device), training_part(dataset)
     everyone = sorted({name for image in part.images for name in part.scanpaths(image)})

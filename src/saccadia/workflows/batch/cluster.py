@@ -112,7 +112,7 @@ class _Run:
         if error := self._next().exception():
             raise InputError(
                 f"the cluster cannot load the job ({describe(error):.120}); "
-                f"install saccadia {__version__} for its scheduler and every worker"
+                f"its scheduler and every worker need Saccadia {__version__} too"
             ) from error
         return crew
 

@@ -1,0 +1,44 @@
+"""Draws the pictures that open the guides to batches and to a foveated camera."""
+
+from pathlib import Path
+
+from PIL import Image
+from sklearn.datasets import load_sample_images
+
+import saccadia as sc
+
+GUIDES = Path(__file__).parents[1] / "docs/guides"
+
+
+def save_row(pictures, name, width=420, gap=8):
+    height = round(width * pictures[0].height / pictures[0].width)
+    row = Image.new("RGB", (len(pictures) * (width + gap) - gap, height), "white")
+    for place, picture in enumerate(pictures):
+        row.paste(picture.resize((width, height), Image.LANCZOS), (place * (width + gap), 0))
+    row.save(GUIDES / name, quality=85)
+
+
+def batch(photos):
+    model = sc.load_model()
+    for photo in photos:
+        yield sc.draw_scanpath(photo, model.simulate(photo, viewers=1)[0])
+        yield sc.draw_heatmap(photo, model.heatmap(photo))
+
+
+def camera(scene):
+    ppd = sc.camera_ppd(640, fov_deg=30)
+    viewing = sc.load_model("raj2005").camera((640, 427), ppd)
+    for number in range(9):
+        at = viewing.choose()
+        frame = sc.foveate(scene, at=at, ppd=ppd, cutoff_cpd=10)
+        viewing.fixate(*at, frame=frame)
+        if not number:
+            yield Image.fromarray(frame)
+    yield sc.draw_scanpath(scene, viewing.scanpath)
+    yield Image.fromarray(viewing.reconstruction())
+
+
+if __name__ == "__main__":
+    photos = load_sample_images().images
+    save_row(list(batch(photos)), "batches.jpg", width=340)
+    save_row(list(camera(photos[0])), "camera.jpg")
