@@ -13,7 +13,7 @@ SECTIONS = {
     "check_model run_batch",
     "Images and geometry": "read_image LinearImage Screen camera_ppd",
     "Pictures and plots": "draw_heatmap draw_scanpath save_picture animate_scanpath plot_heatmap "
-    "plot_scanpaths plot_time_course save_figure",
+    "plot_scanpaths plot_scores plot_time_course save_figure",
     "Compare designs": "compare Comparison findings failures write_report Region read_regions "
     "serving",
     "Recordings": "load_dataset Dataset read_fixations write_fixations read_exports Display "

@@ -26,7 +26,8 @@ def test_each_function_explains_each_parameter():
         node, _ = REFERENCE["definition"](name)
         if isinstance(node, ast.FunctionDef):
             assert not node.args.kwarg or name == "load_model", name  # whose options are a model's
-            parameters = {each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)}
+            parts = ast.iter_child_nodes(node.args)
+            parameters = {each.arg for each in parts if isinstance(each, ast.arg)}
             explained = set(re.findall(r"^    (\w+): ", ast.get_docstring(node), re.M))
             unexplained += [(name, parameter) for parameter in parameters ^ explained]
     assert unexplained == []

@@ -74,3 +74,9 @@ def test_each_limit_is_stated(name):
     limit = getattr(limits, name)
     for value in limit.values() if isinstance(limit, dict) else [limit]:
         assert f"{value:,}" in re.findall(r"\d[\d,]*\d", row)
+
+
+def test_the_readme_lists_every_page():
+    manual = (ROOT / "README.md").read_text("utf-8").partition("## Manual")[2]
+    pages = [page.relative_to(ROOT).as_posix() for page in ROOT.glob("docs/**/*.md")]
+    assert [page for page in pages if f"({page})" not in manual] == []

@@ -24,7 +24,7 @@ PUBLIC = {
     *("export_onnx", "failures", "findings", "fit"),
     *("fit_viewer", "foveate", "learn_filters", "load_dataset"),
     *("load_model", "measure_contrast", "measure_regions", "plot_heatmap"),
-    *("plot_scanpaths", "plot_time_course", "qp_offsets", "read_exports"),
+    *("plot_scanpaths", "plot_scores", "plot_time_course", "qp_offsets", "read_exports"),
     *("read_fixations", "read_image", "read_regions", "report_clips"),
     *("run_batch", "save_figure", "save_picture", "serving"),
     *("simulate_clip", "simulate_files", "simulate_page", "site_entropy_rate"),

@@ -36,6 +36,7 @@ _NAMES_IN = {
     "display.figures": ["plot_heatmap", "plot_scanpaths"],
     "display.pictures": ["draw_heatmap", "draw_scanpath", "save_picture"],
     "display.regions": ["plot_time_course"],
+    "display.scores": ["plot_scores"],
     "display.style": ["save_figure"],
     "errors": ["InputError", "InputWarning"],
     "geometry": ["Screen", "camera_ppd"],
@@ -110,6 +111,7 @@ if TYPE_CHECKING:
     from saccadia.display.pictures import draw_scanpath as draw_scanpath
     from saccadia.display.pictures import save_picture as save_picture
     from saccadia.display.regions import plot_time_course as plot_time_course
+    from saccadia.display.scores import plot_scores as plot_scores
     from saccadia.display.style import save_figure as save_figure
     from saccadia.errors import InputError as InputError
     from saccadia.errors import InputWarning as InputWarning

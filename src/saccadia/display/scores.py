@@ -73,7 +73,12 @@ def html_tables(evaluation: Evaluation) -> str:
 
 
 def plot_scores(evaluation: Evaluation, table: str) -> "Figure":
-    """A panel per metric of one `table`: each row's mean and interval, with a marker per group."""
+    """A panel for each metric of a table: each row's mean and interval, with a marker per group.
+
+    Args:
+        evaluation: What `evaluate` returned.
+        table: The name of one of its tables, such as "likelihood".
+    """
     check_choice("table", table, dict.fromkeys(column.table for column in evaluation.columns))
     columns = [column for column in evaluation.columns if column.table == table]
     labels, look, groups = evaluation.models, looks(evaluation.models), _groups(evaluation)
