@@ -33,11 +33,11 @@ CELL_PX = 8  # errors are summed in such squares before they are weighted
 KEPT = Path(tempfile.gettempdir(), "saccadia-video-benchmark")
 
 
-def density(points, clip):
-    """The viewers' positions, blurred by 1°."""
+def density(points, clip, sigma_deg=1.0):
+    """The viewers' positions, blurred."""
     shape = clip.size[1] // CELL_PX, clip.size[0] // CELL_PX
     return fixation_density(
-        points, size=clip.size, sigma_px=picture_ppd(clip.size, None), shape=shape
+        points, size=clip.size, sigma_px=sigma_deg * picture_ppd(clip.size, None), shape=shape
     )
 
 
@@ -91,7 +91,8 @@ def results(recorded, name):
 
     def people(frame):  # over the second around the frame, as their raw positions flicker
         times = frame.time_s + np.linspace(-0.5, 0.5, 5)
-        return density(np.concatenate([gaze.at(time_s, clip.size) for time_s in times]), clip)
+        points = np.concatenate([gaze.at(time_s, clip.size) for time_s in times])
+        return density(points, clip, 0.2)  # the rule for offsets adds the blur of 1°
 
     def other(label, grid_of):
         return kept((name, CRF, label, CHOSEN), lambda: measure(clip, gaze, given(clip, grid_of)))
@@ -99,7 +100,7 @@ def results(recorded, name):
     measured = {
         "`lite`": measure(clip, gaze, clip_offsets(clip.frames(), sc.load_model())),
         "A centre bias": other("centre", lambda _: centre),
-        "People's own gaze": other("people", people),
+        "People's own gaze": other("gaze", people),
     }
     curve = [plain(clip, gaze, crf) for crf in PLAIN_CRFS]
     return {label: against(curve, result) for label, result in measured.items()}
