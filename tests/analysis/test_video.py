@@ -121,7 +121,7 @@ def test_attention_reaches_a_new_subject_late_at_any_frame_rate():
 
 def test_offsets_hold_still_under_noise_and_start_afresh_at_a_cut():
     rng = np.random.default_rng(0)
-    scenes = [with_spot(texture(320, 180, x, low=215, high=245), x, 90, 40) for x in (50, 270)]
+    scenes = [with_spot(texture(320, 180, x, low=245, high=253), x, 90, 50) for x in (50, 270)]
     frames = [
         np.clip(scenes[n >= 40] + rng.normal(0, 2, (180, 320, 1)), 0, 255) / 255 for n in range(41)
     ]

@@ -108,6 +108,7 @@ def test_crop_takes_a_folder_again_and_goes_on_past_a_bad_file(run):
 
 
 def test_compress_writes_a_clip_its_record_and_its_map(run):
+    save(Path("a.mp4"), [page(160, 90, (x, 20, 20, 20)) for x in (20, 120) for _ in range(25)])
     outcome = run("compress", "a.mp4", "--crf", 25, "--out", "b.mp4", "--quality-map", "map.csv")
     record = json.loads(Path("b.mp4.json").read_text())
     assert f"{record['bytes']:,} bytes" in outcome.out

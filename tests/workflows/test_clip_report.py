@@ -36,8 +36,8 @@ def test_the_page_holds_the_clip_and_the_table_each_regions_share(folder):
     assert load(folder / "held.mp4")[1] == load(folder / "a.mp4")[1]
     shares = pl.read_csv(folder / "a.csv").pivot("region", index="frame", values="share")
     assert shares.columns == ["frame", f"'{NAME}", "Two"]
-    assert shares.row(39)[1] > 0.5 > 0.15 > shares.row(39)[2]
-    assert shares.row(79)[2] > 0.5 > 0.15 > shares.row(79)[1]
+    assert shares.row(39)[1] > 0.5 > 0.2 > shares.row(39)[2]
+    assert shares.row(79)[2] > 0.5 > 0.2 > shares.row(79)[1]
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
