@@ -191,6 +191,31 @@ def test_label_images(study, kind):
     )
 
 
+@pytest.mark.parametrize(
+    ("palette", "names"),
+    [
+        (["black", "red", "lime"], ["1", "2"]),  # as annotation tools number their classes
+        (["red", "lime", "black"], ["#ff0000", "#00ff00"]),  # as an optimiser may order colours
+        (["red", "clear", "lime"], ["#ff0000", "#00ff00"]),
+    ],
+)
+def test_the_blank_of_a_palette_is_no_region(study, palette, names):
+    colours = {"red": (255, 0, 0), "lime": (0, 255, 0), "black": (0, 0, 0), "clear": (9, 9, 9)}
+    blank = palette.index("clear" if "clear" in palette else "black")
+    picture = Image.new("P", (300, 200), blank)
+    picture.putpalette([part for name in palette for part in colours[name]])
+    for name, left in ("red", 0), ("lime", 200):
+        picture.paste(palette.index(name), (left, 0, left + 100, 100))
+    picture.save(study / "labels.png", **{"transparency": blank} if "clear" in palette else {})
+    found = measure_regions(study, study / "labels.png").trials
+    expected = measure_regions(study, [LEFT, RIGHT]).trials
+    assert set(found["region"]) == set(names)
+    for name, region in zip(names, ("Left", "Right"), strict=True):
+        assert found.filter(region=name)["dwell_ms"].equals(
+            expected.filter(region=region)["dwell_ms"]
+        )
+
+
 def test_interest_areas_are_placed_on_the_image(study):
     (study / "set.ias").write_text(
         "# made for an 800×600 screen\n0\tRECTANGLE\t1\t250\t200\t350\t300\tLeft\n"
@@ -213,7 +238,7 @@ def test_interest_areas_are_placed_on_the_image(study):
         ({"where": "colour=red"}, "choose from image, subject, trial, task, cue"),
         ({"where": "task<3"}, "needs numbers"),
         ({"where": ["task=free", "cue>200"]}, "no trial meets"),
-        ({"start": "target"}, "--keep 'target'"),
+        ({"start": "target"}, "`keep='target'`"),
         ({"start": 500, "end": 200}, "must come after"),
         ({"split": "test"}, "unknown split"),
         ({"start": "cue", "model": Ink()}, "no messages"),

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from saccadia.arrays import Array, Size
 from saccadia.decoding import opened
@@ -66,13 +67,21 @@ def _grid(path: Path) -> tuple[Array, bool]:
     with opened(path) as picture:
         if picture.format in ("JPEG", "MPO"):
             raise InputError(f"{path} is a JPEG, which blurs labels; save the original as PNG")
-        if len(picture.getbands()) == 1:
+        if _holds_numbers(picture):
             return _sharpened(np.asarray(picture).astype(np.int32), path), False
         red, green, blue, alpha = np.moveaxis(np.asarray(picture.convert("RGBA")), 2, 0)
     is_colour = bool((red != green).any() or (red != blue).any())
     grid = red.astype(np.int32)
     grid = grid << 16 | green.astype(np.int32) << 8 | blue if is_colour else grid
     return _sharpened(grid * (alpha >= 128), path), is_colour
+
+
+def _holds_numbers(picture: Image.Image) -> bool:
+    """Whether its one band is the labels. A palette's indices are not if its blank is not 0."""
+    if picture.mode != "P":
+        return len(picture.getbands()) == 1
+    colours = np.asarray(picture.convert("RGBA"))[np.asarray(picture) > 0]
+    return bool((colours[:, :3].any(axis=1) & (colours[:, 3] >= 128)).all())
 
 
 def _sharpened(grid: Array, path: Path) -> Array:
