@@ -53,6 +53,16 @@ def dataset(tmp_path_factory):
     return make_set(tmp_path_factory.mktemp("squares"))
 
 
+def test_no_other_job_replaces_a_fitted_model(dataset, tmp_path):
+    lite, out = sc.load_model("lite"), tmp_path / "model"
+    fit_viewer(lite, dataset.select("0.png"), "a", out)
+    fitted = out.read_bytes()
+    for job in lambda: sc.calibrate(lite, dataset, out), lambda: sc.export_onnx(lite, out):
+        with pytest.raises(sc.InputError, match="overwrite"):
+            job()
+    assert out.read_bytes() == fitted
+
+
 def log_gains(viewing, path):
     """Each fixation's log density over a uniform one, by inference."""
     viewing.fixate(*viewing.centre)

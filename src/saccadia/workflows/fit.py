@@ -97,7 +97,7 @@ def fit(
     on_device = check_device(device)
 
     first = _first_weights(start, [part for part, _ in parts])
-    plan, taught = first.architecture, teacher and _weights_of(teacher)
+    plan, taught = first.architecture, _weights_of(teacher) if teacher else None
     lenders = [_weights_of(model) for model in borrow] if is_new else [first]
     if any(other.architecture.cell_deg != plan.cell_deg for other in [*lenders, taught or first]):
         raise InputError("a teacher or a model to borrow from must have the network's cell_deg")
@@ -274,7 +274,7 @@ def _workspace(out: FilePath, overwrite: bool) -> Iterator[Path]:
     out = Path(out)
     if out.exists() and not overwrite:  # even our own took long to make
         raise InputError(f"{out} exists; choose another name, or replace it with `overwrite=True`")
-    with claim(out, overwrite=overwrite):
+    with claim(out, overwrite=overwrite, same_inputs=True):  # so that no other job replaces it
         folder = check_folder(out.with_name(f"{out.name}.unfinished"))
         yield folder
     shutil.rmtree(folder, ignore_errors=True)
