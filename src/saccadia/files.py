@@ -137,6 +137,13 @@ def write_record(path: FilePath, **facts: object) -> None:
     write_bytes(path, f"{text}\n".encode())
 
 
+def check_suffix(path: FilePath, *suffixes: str) -> Path:
+    """Return `path` if its name ends in one of `suffixes`, of which a message names the first."""
+    if Path(path).suffix.lower() not in suffixes:
+        raise InputError(f"cannot write to {path}; name a file that ends in {suffixes[0]}")
+    return Path(path)
+
+
 def check_folder(path: FilePath) -> Path:
     """Return `path` if a folder there can be written to or made. Nothing is created."""
     path = Path(path)

@@ -6,6 +6,7 @@ from toy_frames import spots
 from toy_models import Ink
 
 import saccadia as sc
+from saccadia.workflows.clips.recordings import ClipSet
 
 
 @pytest.fixture
@@ -47,6 +48,25 @@ def test_the_command_scores_a_split_and_names_a_damaged_clip(run, study):
     outcome = run(*words, "--split", "all")
     assert (outcome.status, "Failed b.mkv" in outcome.err) == (1, True)
     assert set(pl.read_csv(study / "scores/per_image.csv")["image"]) == {"a.mp4"}
+
+
+def test_clips_follow_a_sets_scale_its_split_column_and_the_rule_for_placeholders(tmp_path):
+    (tmp_path / "stimuli").mkdir()
+    for name in "a.mp4", "b.mp4":
+        (tmp_path / "stimuli" / name).touch()
+    (tmp_path / "info.json").write_text('{"scale": 2}')
+    table = (
+        "image,subject,index,x,y,duration_ms,onset_ms,split\n"
+        "a,s,0,10,20,200,0,{0}\na,s,1,0,0,200,250,{0}\nb,s,0,30,40,200,0,train\n"
+    )
+    (tmp_path / "fixations.csv").write_text(table.format("holdout"))
+    clips = ClipSet(tmp_path)
+    assert clips.names() == ["a.mp4"]
+    assert clips.gaze["a.mp4"].at(0.1, (160, 90)).tolist() == [[20, 40]]
+    assert clips.gaze["a.mp4"].at(0.3, (160, 90)).tolist() == []
+    (tmp_path / "fixations.csv").write_text(table.format("unseen"))
+    with pytest.raises(sc.InputError, match="has the splits train, unseen; choose one"):
+        ClipSet(tmp_path).names()
 
 
 def test_fixations_without_times_are_refused(study):

@@ -15,6 +15,9 @@ from saccadia.scanpath import Scanpath
 
 WHOLE_TRIAL = Window.of(None, None)
 _SHORTEST_START_MS = 100
+PEOPLE = "people"  # the source of recorded looks, beside a model's name
+FIXATIONS_PER_S = 3  # turns seconds into fixations where there are no durations
+STAND_IN_NOTE = " The median duration stands in for the unknown ones."
 MOST_UNKNOWN = 0.1  # with more durations missing than this, a table counts as having none
 
 
@@ -100,6 +103,18 @@ class Gaze:
     def has_durations(self) -> bool:
         return not np.isnan(self.length).any()
 
+    @property
+    def counts(self) -> Array:
+        """The number of looks in each trial."""
+        counts: Array = np.bincount(self.trial, minlength=len(self.ends))
+        return counts
+
+    def typical_seconds(self, *, timed: bool, screens: Array | float = 1.0) -> float:
+        """How long the median trial with any look lasted, for each of its image's `screens`."""
+        lengths = self.ends / 1000 if timed else self.counts / FIXATIONS_PER_S
+        per_screen = (lengths / screens)[self.counts > 0]
+        return float(np.median(per_screen)) if len(per_screen) else 0.0
+
 
 def clock_includes_start(table: pl.DataFrame, starts: Array) -> bool:
     """Whether recorded onsets leave time for a start before the trials' first fixations."""
@@ -148,7 +163,8 @@ def tally(
 
 
 def _changes(values: Array) -> Array:
-    return np.diff(values, prepend=-1) != 0
+    changes: Array = np.diff(values, prepend=-1) != 0
+    return changes
 
 
 def _lengths(duration: Array, is_usable: Array) -> tuple[Array, int]:

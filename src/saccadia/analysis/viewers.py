@@ -2,12 +2,11 @@
 
 import numpy as np
 
+from saccadia.analysis.measures import FIXATIONS_PER_S
 from saccadia.analysis.pages import PageLayout, simulate_page
 from saccadia.images import Pixels
 from saccadia.models import Model
 from saccadia.scanpath import Scanpath
-
-FIXATIONS_PER_S = 3  # turns seconds into fixations where there are no durations
 
 
 def simulated_viewers(

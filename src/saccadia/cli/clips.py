@@ -28,7 +28,7 @@ Preset = Annotated[
 ]
 
 
-def _given(context: Context) -> dict[str, str]:
+def _options_set(context: Context) -> dict[str, str]:
     """The option behind each parameter that the user has set."""
     sources = {
         each: context.get_parameter_source(each.name or "") for each in context.command.params
@@ -42,7 +42,7 @@ def _given(context: Context) -> dict[str, str]:
 
 def refuse(context: Context, *names: str, reason: str) -> None:
     """Refuse the options for `names`, which would have no effect."""
-    for name, option in _given(context).items():
+    for name, option in _options_set(context).items():
         if name in names:
             raise InputError(f"{option} {reason}")
 
@@ -50,7 +50,9 @@ def refuse(context: Context, *names: str, reason: str) -> None:
 def allow(context: Context, *names: str) -> None:
     """Refuse all options but those for `names`, and those that every job on clips takes."""
     refuse(
-        context, *(_given(context).keys() - {*_USUAL, *names}), reason="is for images, not clips"
+        context,
+        *(_options_set(context).keys() - {*_USUAL, *names}),
+        reason="is for images, not clips",
     )
 
 
@@ -63,7 +65,7 @@ def split(context: Context, sources: list[str], *names: str) -> tuple[list[str],
 
     stills, clips = split_clips(sources)
     if clips and all(path.suffix.lower() == ".gif" for path in clips):
-        if stills or _given(context).keys() - {*_USUAL, *names}:
+        if stills or _options_set(context).keys() - {*_USUAL, *names}:
             return sources, []
         if not find_spec("av"):
             _log.info('Using a GIF\'s first frame; for all of it, run: pip install ".[video]"')

@@ -16,7 +16,8 @@ from saccadia.errors import InputError
 Where: TypeAlias = str | pl.Expr | Iterable[str | pl.Expr] | Mapping[str, object]
 
 # Tables of version 0.1 gave a second viewing to `subject#2`, who is the same person.
-PERSON = pl.col("subject").str.replace(r"(.)#\d+$", "$1").alias("person")
+LATER_VIEWING = r"(.)#\d+$"
+PERSON = pl.col("subject").str.replace(LATER_VIEWING, "$1").alias("person")
 
 _CONDITION = re.compile(r"\s*(.+?)\s*(!=|<=|>=|==|=|<|>)\s*(.*?)\s*", re.DOTALL)
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}

@@ -115,6 +115,25 @@ def read_splits(
     return dict(rows.rows())
 
 
+def splits_in(table: pl.DataFrame) -> dict[str, str]:
+    """Each image's split, if the table has a column of them in which no image has two."""
+    if "split" not in table.columns:
+        return {}
+    pairs = table.select("image", pl.col("split").cast(pl.String)).drop_nulls().unique().rows()
+    splits = {image: split_name(split) for image, split in pairs}
+    return splits if len(splits) == len(pairs) else {}
+
+
+def default_split(splits: Collection[str], dataset: str) -> str:
+    """What is scored if no split is named: `test`, or else all, unless that might mix roles."""
+    if "test" in splits:
+        return "test"
+    if len(splits) > 1 and not SPLITS.keys() >= set(splits):
+        names = ", ".join(splits)
+        raise InputError(f"{dataset} has the splits {names}; choose one, or all, with `split`")
+    return "all"
+
+
 def read_info(root: Path) -> dict[str, Any]:
     """What a set's `info.json` gives of `ppd`, `includes_start` and `scale`."""
     if (path := _child(root, "info.json")) is None:

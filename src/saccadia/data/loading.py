@@ -17,7 +17,7 @@ from saccadia.data.layouts import (
     read_info,
     read_layout,
     read_splits,
-    split_name,
+    splits_in,
 )
 from saccadia.data.scale import check_scale
 from saccadia.data.stimuli import Stimuli, displayed_size, match_images
@@ -108,7 +108,7 @@ def match_pictures(
     splits = read_splits(
         layout.root, lambda names: match_images(names, unknown) | stimuli.match(names)
     )
-    splits = _splits_in(table) if splits is None else splits
+    splits = splits_in(table) if splits is None else splits
     if splits and (unlisted := sorted(set(matches.values()) - splits.keys())):
         message = f"{len(unlisted):,} images of {name}, such as {unlisted[0]!r}, are in no split"
         warnings.warn(message, InputWarning, stacklevel=3)
@@ -135,12 +135,3 @@ def _sizes(stimuli: Stimuli, viewed: Collection[str]) -> tuple[dict[str, Size], 
             raise InputError(message)
         warnings.warn(f"{message}; their fixations are left out", InputWarning, stacklevel=4)
     return sizes, faults
-
-
-def _splits_in(table: pl.DataFrame) -> dict[str, str]:
-    """Each image's split, if the table has a column of them in which no image has two."""
-    if "split" not in table.columns:
-        return {}
-    pairs = table.select("image", pl.col("split").cast(pl.String)).drop_nulls().unique().rows()
-    splits = {image: split_name(split) for image, split in pairs}
-    return splits if len(splits) == len(pairs) else {}

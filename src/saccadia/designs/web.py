@@ -28,7 +28,7 @@ from saccadia.limits import MAX_LOADING_S, MAX_PIXELS
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser as Running
-    from playwright.sync_api import Page, Request, Route
+    from playwright.sync_api import Page, Request, Response, Route
 
 _STRAGGLERS_MS = 5_000  # how long a page that is otherwise ready may go on loading
 _STRIP_PX = 8_192  # a browser cannot draw much more at once
@@ -136,7 +136,7 @@ class _Visit:
         self.withheld: list[str] = []  # the names of hosts
         tab.on("request", self._note_request)
         tab.on("requestfailed", lambda request: self._note_missing(request))
-        tab.on("response", lambda reply: reply.status >= 400 and self._note_missing(reply.request))
+        tab.on("response", self._note_reply)
         self.url = document.url
         if reach.folder and document.path.suffix.lower() != ".mhtml":  # which holds all it shows
             self.url = _SITE + quote(document.path.relative_to(reach.folder).as_posix())
@@ -218,6 +218,10 @@ class _Visit:
             self.uses_network = True
         elif _is_remote(request) and request.resource_type in _VISIBLE_PARTS:
             self.withheld.append(urlsplit(request.url).hostname or "")
+
+    def _note_reply(self, reply: "Response") -> None:
+        if reply.status >= 400:
+            self._note_missing(reply.request)
 
     def _note_missing(self, request: "Request") -> None:
         name = unquote(urlsplit(request.url).path.rpartition("/")[2]) or "a page"

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from saccadia.arrays import Array, Size
+from saccadia.display.pictures import TYPICAL_DURATION_MS
 from saccadia.errors import InputError, check_count, check_number
 from saccadia.images import ImageLike, as_pixels, size_of, to_picture
 from saccadia.scanpath import Scanpath
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _SIDE_PX = 2400  # of the embedded image: 300 dots per inch across a page
-_TYPICAL_MS = 250
 _MOST_NUMBERED = 30
 
 
@@ -69,7 +69,7 @@ def plot_scanpaths(
         edge = patheffects.withStroke(linewidth=2.2 if is_lone else 1, foreground="0.15")
         lines.set_path_effects([edge])
     ax.add_collection(lines)
-    areas = (110 if is_lone else 16) * np.nan_to_num(durations / _TYPICAL_MS, nan=1)
+    areas = (110 if is_lone else 16) * np.nan_to_num(durations / TYPICAL_DURATION_MS, nan=1)
     paint: dict[str, Any] = {"c": values, "cmap": "viridis"} if is_scaled else {"color": color}
     discs = ax.scatter(
         xy[:, 0],

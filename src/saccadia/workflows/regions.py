@@ -7,17 +7,14 @@ import polars as pl
 
 from saccadia.analysis.trials import RegionMeasures
 from saccadia.data import write_csv
-from saccadia.errors import InputError
-from saccadia.files import FilePath, claim, record_of, write_record
+from saccadia.files import FilePath, check_suffix, claim, record_of, write_record
 
 
 def result_files(
     out: FilePath, *, has_groups: bool, has_bins: bool, has_transitions: bool
 ) -> dict[str, Path]:
     """Where `write_measures` puts each thing: `out` itself, and beside it under longer names."""
-    path = Path(out)
-    if path.suffix.lower() != ".csv":
-        raise InputError(f"cannot write to {path}; name a file that ends in .csv")
+    path = check_suffix(out, ".csv")
     parts = ["groups", "differences"] * has_groups + ["transitions"] * has_transitions
     files = {part: path.with_stem(f"{path.stem}-{part}") for part in parts + ["bins"] * has_bins}
     figure = {"figure": files["bins"].with_suffix(".png")} if has_bins else {}

@@ -5,8 +5,7 @@ from pathlib import Path
 from saccadia.analysis.comparison import Comparison
 from saccadia.data import write_csv
 from saccadia.display.report import render_report
-from saccadia.errors import InputError
-from saccadia.files import FilePath, claim, record_of, write_bytes, write_record
+from saccadia.files import FilePath, check_suffix, claim, record_of, write_bytes, write_record
 from saccadia.models.identity import describe_model
 
 
@@ -46,16 +45,10 @@ def write_tables(comparison: Comparison, csv: FilePath, *, overwrite: bool = Fal
 
 def check_page(out: FilePath) -> Path:
     """Return `out` if it has the suffix of a page."""
-    return _checked(Path(out), ".html", ".htm")
+    return check_suffix(out, ".html", ".htm")
 
 
 def check_tables(csv: FilePath) -> list[Path]:
     """The paths of the measures and the differences."""
-    first = _checked(Path(csv), ".csv")
+    first = check_suffix(csv, ".csv")
     return [first, first.with_stem(f"{first.stem}-differences")]
-
-
-def _checked(path: Path, *suffixes: str) -> Path:
-    if path.suffix.lower() not in suffixes:
-        raise InputError(f"cannot write to {path}; name a file that ends in {suffixes[0]}")
-    return path

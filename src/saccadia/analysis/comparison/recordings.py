@@ -4,15 +4,14 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 import polars as pl
 
 from saccadia.analysis.comparison.attention import Looks
-from saccadia.analysis.measures import Gaze, clock_includes_start
+from saccadia.analysis.measures import PEOPLE, STAND_IN_NOTE, Gaze, clock_includes_start
 from saccadia.analysis.pages import PageLayout
-from saccadia.analysis.viewers import FIXATIONS_PER_S
 from saccadia.arrays import Array
 from saccadia.data import Dataset, as_table, describe_exclusions, to_scanpaths
 from saccadia.data.clock import onsets_of
@@ -27,10 +26,6 @@ from saccadia.errors import InputError, check_count
 from saccadia.limits import MAX_VERSIONS
 from saccadia.scanpath import Scanpath
 
-PEOPLE = "people"
-
-PeopleLike: TypeAlias = TableLike
-
 
 @dataclass(frozen=True, eq=False)
 class People:
@@ -42,7 +37,7 @@ class People:
     is_scaled: bool = False  # whether the positions are known to suit the set's images
 
     @classmethod
-    def open(cls, people: PeopleLike) -> Self:
+    def open(cls, people: TableLike) -> Self:
         if isinstance(people, Dataset):
             return cls(people.table, people.ppd, people.includes_start, is_scaled=True)
         if not isinstance(people, str | os.PathLike):
@@ -82,16 +77,13 @@ class RecordedTrials:
 
     def seconds(self, layouts: Mapping[str, PageLayout], timed: bool) -> float:
         """How long the typical person looked at a screen."""
-        counts = np.bincount(self.gaze.trial, minlength=len(self.trials))
-        lengths = self.gaze.ends / 1000 if timed else counts / FIXATIONS_PER_S
         screens = np.array([layouts[image].screens for image in self.trials["image"]])
-        per_screen = (lengths / screens)[counts > 0]
-        return max(0.1, round(float(np.median(per_screen)), 1)) if len(per_screen) else 0.1
+        return max(0.1, round(self.gaze.typical_seconds(timed=timed, screens=screens), 1))
 
     def looks(self, image: str, *, timed: bool, until: float) -> dict[str, Looks]:
         """The looks of each source that saw `image`, cut off at `until`."""
         on_image = (self.trials["image"] == image).to_numpy()
-        has_looks = np.bincount(self.gaze.trial, minlength=len(self.trials)) > 0
+        has_looks = self.gaze.counts > 0
         groups = {name: mask & on_image for name, mask in self.sources.items()}
         viewed = {name: mask for name, mask in groups.items() if (mask & has_looks).any()}
         names = self.trials["viewer"].to_list(), self.trials["person"].to_list()
@@ -129,7 +121,7 @@ def match_people(
 
     gaze = Gaze.of(rows, starts, fault, includes_start=people.includes_start)
     faults = describe_exclusions(total_counts(counts.values()))
-    faults += " The median duration stands in for the unknown ones." * bool(gaze.stand_ins)
+    faults += STAND_IN_NOTE * bool(gaze.stand_ins)
     trials = trial_rows(rows, starts)
     sources = {PEOPLE: np.ones(len(trials), bool)}
     if by is not None:

@@ -15,7 +15,7 @@ from saccadia.analysis.comparison.recordings import RecordedTrials
 from saccadia.analysis.comparison.verdicts import Side, judge
 from saccadia.analysis.comparison.versions import Version
 from saccadia.analysis.groups import UNPAIRED, pairing_of
-from saccadia.analysis.viewers import FIXATIONS_PER_S
+from saccadia.analysis.measures import FIXATIONS_PER_S
 from saccadia.arrays import Array
 from saccadia.forks import check_tables_work
 from saccadia.models import Model

@@ -5,13 +5,15 @@ import math
 from dataclasses import replace
 
 from saccadia.analysis.comparison.attention import Looks
-from saccadia.analysis.comparison.recordings import People, PeopleLike, match_people
+from saccadia.analysis.comparison.recordings import People, match_people
 from saccadia.analysis.comparison.result import Comparison, Panel
 from saccadia.analysis.comparison.versions import ImagesLike, Version, name_images, read_versions
+from saccadia.analysis.measures import FIXATIONS_PER_S
 from saccadia.analysis.placement import Placement
 from saccadia.analysis.regions import RegionsLike
-from saccadia.analysis.viewers import FIXATIONS_PER_S, simulated_viewers
+from saccadia.analysis.viewers import simulated_viewers
 from saccadia.data.design import Where
+from saccadia.data.table_like import TableLike
 from saccadia.errors import InputError, check_count, check_number
 from saccadia.files import FilePath
 from saccadia.limits import MAX_LOOKS, MAX_SECONDS, MAX_VIEWERS
@@ -28,7 +30,7 @@ def compare(
     regions: RegionsLike = (),
     *,
     model: Model | FilePath | None = None,
-    people: PeopleLike | None = None,
+    people: TableLike | None = None,
     includes_start: bool | None = None,
     where: Where | None = None,
     by: str | None = None,

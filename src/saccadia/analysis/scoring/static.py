@@ -77,9 +77,8 @@ def _whose(truth: GroundTruth) -> Array:
 
 
 def _of_whole_map(grid: Array, points: Array, truth: GroundTruth) -> Scores:
-    return _against_density(grid, points, truth) | truth.own.of_map(
-        grid, points, truth.size, truth.ppd
-    )
+    own = truth.own.of_map(grid, points, truth.size, truth.ppd)
+    return _against_density(grid, points, truth) | own
 
 
 def _shuffled(grid: Array, points: Array, truth: GroundTruth) -> dict[str, float]:

@@ -15,6 +15,7 @@ from saccadia.analysis.scoring.options import ScoringOptions
 from saccadia.analysis.scoring.own import OwnScores
 from saccadia.arrays import Array, Size
 from saccadia.data import Dataset
+from saccadia.data.design import LATER_VIEWING
 from saccadia.geometry import check_field, resolve_ppd
 from saccadia.lattice import Lattice
 from saccadia.metrics import fixation_density
@@ -123,4 +124,4 @@ class GroundTruths:
 
 def _persons(trials: Iterable[str]) -> list[str]:
     """`s1#2` is a second viewing by `s1`."""
-    return [re.sub(r"(.)#\d+$", r"\1", name) for name in trials]
+    return [re.sub(LATER_VIEWING, r"\1", name) for name in trials]

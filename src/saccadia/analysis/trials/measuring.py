@@ -10,10 +10,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 import polars as pl
 
-from saccadia.analysis.measures import Gaze, clock_includes_start
+from saccadia.analysis.measures import PEOPLE, STAND_IN_NOTE, Gaze, clock_includes_start
 from saccadia.analysis.regions import RegionsLike
 from saccadia.analysis.trials.areas import Areas, read_areas
 from saccadia.analysis.trials.cells import OWN_COLUMNS, Cells
@@ -38,7 +37,6 @@ from saccadia.progress import track
 if TYPE_CHECKING:
     from saccadia.models import Model
 
-PEOPLE = "people"
 _log = logging.getLogger(__name__)
 
 
@@ -189,7 +187,7 @@ class _Study:
     ) -> "_Study":
         """The study with a model's viewers, who keep the columns that belong to an image."""
         from saccadia.analysis.pages import lay_out
-        from saccadia.analysis.viewers import FIXATIONS_PER_S, simulated_viewers
+        from saccadia.analysis.viewers import simulated_viewers
 
         if not self.pictures:
             raise InputError(
@@ -199,9 +197,7 @@ class _Study:
             announce_assumed()
         if seconds is not None:
             check_number("seconds", seconds, 0, MAX_SECONDS, above=True)
-        counts = np.bincount(people.trial, minlength=len(self.trials))
-        lengths = people.ends / 1000 if people.has_durations else counts / FIXATIONS_PER_S
-        typical = float(np.median(lengths[counts > 0])) if counts.any() else 0.0
+        typical = people.typical_seconds(timed=people.has_durations)
         with_start = self.includes_start or clock_includes_start(self.rows, self.starts)
         paths = {}
         for image in track(list(image_slices(self.trials)), "Viewing"):
@@ -237,7 +233,7 @@ class _Study:
         counts = total_counts(count_faults(self.rows, self.starts, fault, sizes).values())
         faults = describe_exclusions(counts | {"empty_trials": 0, "images_without_fixations": 0})
         if gaze.stand_ins:
-            faults += " The median duration stands in for the unknown ones."
+            faults += STAND_IN_NOTE
         if not gaze.has_durations:
             faults += " Without durations, only fixations are counted."
         if untracked := int((~gaze.is_tracked).sum()):

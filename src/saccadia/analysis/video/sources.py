@@ -43,11 +43,13 @@ def frames_of(clip: ClipLike, fps: float | None = None) -> Iterator[Frame]:
     is_image = isinstance(clip, np.ndarray) and (clip.ndim < 3 or clip.shape[2:] in ((3,), (4,)))
     if is_image or not isinstance(clip, Iterable):
         raise InputError("clip must be a video file's path, or an iterable of frames")
-    return _given(clip, check_number("fps", DEFAULT_FPS if fps is None else fps, 0, above=True))
+    return _timed_frames(
+        clip, check_number("fps", DEFAULT_FPS if fps is None else fps, 0, above=True)
+    )
 
 
 @dataclass(frozen=True, eq=False)
-class _Given:
+class _ImageFrame:
     pixels: Pixels
     time_s: float
     duration_s: float
@@ -67,13 +69,17 @@ class _Given:
         return np.asarray(to_picture(self.pixels, size))
 
 
-def _given(items: Iterable[ImageLike | tuple[float, ImageLike]], fps: float) -> Iterator[Frame]:
+def _timed_frames(
+    items: Iterable[ImageLike | tuple[float, ImageLike]], fps: float
+) -> Iterator[Frame]:
     last = None
     for number, item in enumerate(items):
         if isinstance(item, tuple) and len(item) != 2:
             raise InputError(f"frame {number} must be an image or a (time_s, image) pair")
         time_s, image = item if isinstance(item, tuple) else (number / fps, item)
-        frame = _Given(as_pixels(image), check_number(f"frame {number}'s time_s", time_s), 1 / fps)
+        frame = _ImageFrame(
+            as_pixels(image), check_number(f"frame {number}'s time_s", time_s), 1 / fps
+        )
         if last is not None and frame.time_s <= last.time_s:
             raise InputError(f"frame {number}'s time_s, {time_s:g}, is not after the last frame's")
         if last is not None and frame.size != last.size:

@@ -8,8 +8,8 @@ import jinja2
 from saccadia import __version__
 from saccadia.analysis.accuracy import measured_accuracy
 from saccadia.analysis.comparison import Comparison
+from saccadia.analysis.measures import FIXATIONS_PER_S
 from saccadia.analysis.pages import SCREENS
-from saccadia.analysis.viewers import FIXATIONS_PER_S
 from saccadia.display.report.payload import payload
 from saccadia.scanpath import GAP_MS
 

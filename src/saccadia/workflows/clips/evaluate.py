@@ -10,6 +10,7 @@ import polars as pl
 
 from saccadia.analysis.scoring.columns import COLUMNS
 from saccadia.analysis.scoring.evaluation import Evaluation
+from saccadia.analysis.scoring.image import EVERYONE
 from saccadia.analysis.scoring.summary import summarise
 from saccadia.analysis.video.scoring import FRAME_BY_FRAME, score_clip
 from saccadia.errors import InputError, check_number
@@ -75,10 +76,11 @@ def evaluate_clips(
                 )
                 if not rows:
                     raise InputError("no fixation falls on a scored frame; check the table's units")
-                yield name, {"": rows}
+                yield name, {EVERYONE: rows}
             except InputError as error:
                 _log.warning("Failed %s: %s", name, failures.setdefault(name, str(error)))
 
+    plots = [plots] if isinstance(plots, str) else plots
     outputs = output.output_names(plots, has_groups=False)
     with nullcontext() if out is None else claim_folder(out, outputs, overwrite=overwrite):
         if not (results := list(scored())):
@@ -89,7 +91,7 @@ def evaluate_clips(
             models=labels,
             columns=COLUMNS,
             by=None,
-            groups=[""],
+            groups=[EVERYONE],
             failures=failures,
             fixations=lambda: [pl.DataFrame()],
         )

@@ -12,7 +12,7 @@ from saccadia.analysis.video.scoring import ClipGaze
 from saccadia.arrays import Array
 from saccadia.clips import clips_under
 from saccadia.clips.reading import Clip
-from saccadia.data.layouts import read_layout, read_splits, split_name
+from saccadia.data.layouts import default_split, read_layout, read_splits, split_name, splits_in
 from saccadia.data.stimuli import match_images
 from saccadia.errors import InputError, InputWarning, check_choice
 from saccadia.files import FilePath
@@ -26,9 +26,10 @@ class ClipSet:
 
     def __init__(self, folder: FilePath) -> None:
         layout = read_layout(Path(folder).absolute(), of_clips=True)
+        self.name = layout.name
         self.ppd: float | None = layout.info.get("ppd")
         self._files = find_images(clips_under(layout.stimuli))
-        table = layout.table
+        table = layout.table.with_columns(pl.col("x", "y") * layout.info.get("scale", 1))
         if "onset_ms" not in table or table["onset_ms"].is_null().all():
             raise InputError(
                 f"the fixations of {folder} have no onset_ms; give each one's time in its clip"
@@ -43,9 +44,9 @@ class ClipSet:
                 raise InputError(f"{message}; name each clip in the table as its file is named")
             warnings.warn(f"{message}; their fixations are left out", InputWarning, stacklevel=2)
         self.gaze = {matches[name]: _gaze(table.filter(image=name)) for name in sorted(matches)}
-        self._splits = (
-            read_splits(layout.root, lambda names: match_images(names, self._files)) or {}
-        )
+        listed = read_splits(layout.root, lambda names: match_images(names, self._files))
+        own = {matches[name]: split for name, split in splits_in(table).items() if name in matches}
+        self._splits = own if listed is None else listed
 
     def clip(self, name: str) -> Clip:
         return Clip(self._files[name])
@@ -53,7 +54,7 @@ class ClipSet:
     def names(self, split: str | None = None) -> list[str]:
         """The clips of a split or of `all`; by default of `test`, if there is such a split."""
         splits = sorted(set(self._splits.values()))
-        split = split_name(split) if split else "test" if "test" in splits else "all"
+        split = split_name(split) if split else default_split(splits, self.name)
         check_choice("split", split, [*splits, "all"])
         return [name for name in self.gaze if split in (self._splits.get(name), "all")]
 
@@ -85,5 +86,8 @@ def _gaze(table: pl.DataFrame) -> ClipGaze:
     end = (start + duration).fill_null(start.shift(-1).over(viewing))
     timed = table.drop_nulls("onset_ms").sort("onset_ms", maintain_order=True)
     rows = timed.select(*viewing, "x", "y", start=start / 1000, end=end / 1000)
-    usable = rows.drop_nulls(["x", "y", "end"]).filter(pl.col("end") > pl.col("start"))
+    is_placeholder = (pl.col("x") == 0) & (pl.col("y") == 0)
+    usable = rows.drop_nulls(["x", "y", "end"]).filter(
+        pl.col("end") > pl.col("start"), ~is_placeholder
+    )
     return ClipGaze([own.to_numpy() for own in usable.partition_by(viewing, include_key=False)])

@@ -16,7 +16,7 @@ from saccadia.clips.reading import Clip
 from saccadia.data import write_csv
 from saccadia.display.clip_report import render_clip_report
 from saccadia.errors import InputError
-from saccadia.files import FilePath, claim, record_of, write_bytes, write_record
+from saccadia.files import FilePath, check_suffix, claim, record_of, write_bytes, write_record
 from saccadia.geometry import announce_assumed
 from saccadia.images import find_images
 from saccadia.limits import MAX_REPORT_CLIP_SECONDS
@@ -56,10 +56,8 @@ def report_clips(
         overwrite: Whether to replace files other than Saccadia's own unchanged results.
     """
     paths = find_images(clips)
-    if csv is not None and Path(csv).suffix.lower() != ".csv":
-        raise InputError(f"cannot write to {csv}; name a file that ends in .csv")
     inputs = [*paths.values(), regions if isinstance(regions, str | Path) else None]
-    record = None if csv is None else record_of(csv)
+    record = None if csv is None else record_of(check_suffix(csv, ".csv"))
     with claim(check_page(out), csv, record, overwrite=overwrite, inputs=inputs):
         sources = {name: Clip(path) for name, path in paths.items()}
         _check_length(sum(clip.seconds or 0 for clip in sources.values()))

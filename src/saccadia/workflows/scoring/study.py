@@ -13,7 +13,7 @@ from saccadia.analysis.scoring.truth import GroundTruths
 from saccadia.data import Dataset, describe_exclusions, load_dataset
 from saccadia.data.dataset import fixations_digest
 from saccadia.data.design import Where
-from saccadia.data.layouts import SPLITS
+from saccadia.data.layouts import default_split
 from saccadia.errors import InputError, check_count
 from saccadia.files import FilePath
 from saccadia.forks import check_tables_work
@@ -46,7 +46,7 @@ class Study:
         check_tables_work()
         whole = dataset if isinstance(dataset, Dataset) else load_dataset(dataset)
         whole = whole if where is None else whole.where(where)
-        split = split or _default_split(whole)
+        split = split or default_split(whole.splits, whole.name)
         scored = whole.split(split)
         if not scored.images:
             raise InputError(f"the {split} split of {whole.name} has no image with fixations")
@@ -88,15 +88,6 @@ class Study:
         """What a run's record says beside its settings."""
         exclusions = self.scored.exclusions
         return {"images": len(batch.done), "failed": self.failures(batch), "exclusions": exclusions}
-
-
-def _default_split(dataset: Dataset) -> str:
-    if "test" in dataset.splits:
-        return "test"
-    if len(dataset.splits) > 1 and not SPLITS.keys() >= set(dataset.splits):
-        names = ", ".join(dataset.splits)
-        raise InputError(f"{dataset.name} has the splits {names}; choose one, or all, with `split`")
-    return "all"
 
 
 def image_file(item: Dataset) -> Path:
