@@ -1,6 +1,7 @@
-"""Draws the pictures that open the guides to batches and to a foveated camera."""
+"""Draws the pictures that open the guides to batches, to a camera and to exporting."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from PIL import Image
 from sklearn.datasets import load_sample_images
@@ -38,7 +39,17 @@ def camera(scene):
     yield Image.fromarray(viewing.reconstruction())
 
 
+def exported(photo):
+    from saccadia.models.fitted.runtime import onnxruntime  # with its telemetry off
+
+    with TemporaryDirectory() as folder:
+        sc.export_onnx(sc.load_model(), f"{folder}/lite.onnx")
+        (heat,) = onnxruntime.InferenceSession(f"{folder}/lite.onnx").run(None, {"rgb": photo})
+    return [Image.fromarray(photo), Image.fromarray((255 * heat / heat.max()).astype("uint8"))]
+
+
 if __name__ == "__main__":
     photos = load_sample_images().images
     save_row(list(batch(photos)), "batches.jpg", width=340)
     save_row(list(camera(photos[0])), "camera.jpg")
+    save_row(exported(photos[0]), "export.jpg")

@@ -3,6 +3,7 @@
 import ast
 import re
 import runpy
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -46,3 +47,25 @@ def test_nothing_suggests_installing_by_name():
     by_name = re.compile(r"saccadia\[|install (?:-\S+ )*['\"]?saccadia\b")
     files = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("src/**/*.py")]
     assert [file.name for file in files if by_name.search(file.read_text("utf-8"))] == []
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *("analysis.comparison:compare", "analysis.pages:simulate_page", "analysis.regions:Region"),
+        *("analysis.compression:compress", "analysis.compression:qp_offsets"),
+        "analysis.raj2005.optimum:exhaustive_optimum",
+        "analysis.raj2005.statistics:measure_contrast",
+        *("data:load_dataset", "data:read_exports", "display.animation:animate_scanpath"),
+        *(f"display.pictures:{name}" for name in ("draw_heatmap", "draw_scanpath", "save_picture")),
+        *("models.fitted:Architecture", "workflows.batch:run_batch"),
+        *("workflows.fit:fit", "workflows.fit:fit_viewer", "workflows.report:write_report"),
+        "workflows.foveate:write_quality_map",
+        *("workflows.simulate:Simulation", "workflows.simulate:simulate_files"),
+    ],
+)
+def test_the_first_releases_import_paths_still_work(path):
+    module, name = path.split(":")
+    if module == "workflows.fit":
+        pytest.importorskip("torch")
+    assert getattr(import_module(f"saccadia.{module}"), name) is getattr(sc, name)
