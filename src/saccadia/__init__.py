@@ -8,7 +8,7 @@ from saccadia import forks as _forks  # noqa: F401 (it must see a fork happen)
 from saccadia.lazy import submodule as _submodule
 from saccadia.notebooks import render as _render
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _render.source = "saccadia.display.notebook:render"
 
