@@ -205,7 +205,7 @@ def test_the_command_writes_resumes_and_survives_bad_images(run, folder, scored,
     assert "other settings (seed was 0" in run(*command, "--seed", 1).err
     table = dataset / "fixations.csv"
     table.write_text(table.read_text().replace(".25,", ".5,", 1))
-    assert "fixations_sha256" in run(*command).err
+    assert "other settings (fixations_sha256" in run(*command).err
 
 
 @pytest.mark.parametrize(

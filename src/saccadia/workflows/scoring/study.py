@@ -68,10 +68,7 @@ class Study:
             "ppd": whole.ppd,
             "includes_start": whole.includes_start,
             **asdict(truths.options),
-            "fixations_sha256": {
-                name: fixations_digest(part) for name, part in ({EVERYONE: scored} | groups).items()
-            },
-            "centre_bias_sha256": sha256(truths.centre_bias.counts.tobytes()).hexdigest(),
+            "fixations_sha256": _digest({EVERYONE: scored} | groups, truths),
         }
         return cls(scored, groups, truths, settings)
 
@@ -93,3 +90,9 @@ class Study:
 def image_file(item: Dataset) -> Path:
     """The file of one of `Study.items`."""
     return item.path(item.images[0])
+
+
+def _digest(groups: dict[str, Dataset], truths: GroundTruths) -> str:
+    """Of each group's fixations, and of those behind the centre bias."""
+    parts = {name: fixations_digest(part) for name, part in groups.items()}
+    return sha256(ascii(parts).encode() + truths.centre_bias.counts.tobytes()).hexdigest()
