@@ -6,6 +6,7 @@ cell that was fixated, and so takes a tenth of the time.
 
 import argparse
 import tempfile
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -25,13 +26,20 @@ CALIBRATION_IMAGES = 30
 SETS = "scene", "osie", "mit1003", "fiwi", "crowd", "figrim", "doves"
 
 
+@cache
+def blank_viewing(model, size, ppd):
+    return model.view(np.full(size[::-1], 128, np.uint8), ppd)
+
+
 def gains(model, dataset, split, *, blank=False):
     """(images, 2): bits over the centre bias of the next fixation, and of the heatmap alone."""
     scored = Validation.of(dataset, dataset.split(split), model.architecture)
     as_recorded, rows = Setup(duration_scale=model.stored.setup.duration_scale), []
     for example in scored.examples:
-        pixels = sc.read_image(dataset.path(example.image))
-        viewing = model.view(np.full_like(pixels, 128) if blank else pixels, example.ppd)
+        if blank:
+            viewing = blank_viewing(model, dataset.size(example.image), example.ppd)
+        else:
+            viewing = model.view(dataset.path(example.image), example.ppd)
         rows.append(bits_over_uniform(viewing.net, viewing.scene, example.choices(as_recorded)))
     return np.array(rows) - scored.centre_bias_bits[:, None]
 

@@ -2,39 +2,50 @@
 
 import numpy as np
 
+from saccadia.analysis.fitting.choices import Choices, inputs_of
 from saccadia.analysis.fitting.network import TorchLayers
 from saccadia.analysis.fitting.poses import Pose
-from saccadia.analysis.fitting.store import Lesson
 from saccadia.models.fitted import readout
-from saccadia.models.fitted.layers import Shape, Tensor
+from saccadia.models.fitted.history import Steps
+from saccadia.models.fitted.layers import Layers, Shape, Tensor
 from saccadia.models.fitted.pytorch import torch
-from saccadia.models.fitted.scene import SPLIT, Scene, as_grid
+from saccadia.models.fitted.scene import SPLIT, Scene, as_grid, by_cell
+from saccadia.models.fitted.sight import as_maps
+from saccadia.models.fitted.weights import TRAITS
+
+_LOCAL_WEIGHT, _BROAD_CELLS = 3.0, 4
 
 
-def heat_logs(net: TorchLayers, scene: Scene) -> Tensor:
+def heat_logs(net: Layers, scene: Scene) -> Tensor:
     """The natural log of the heatmap's grid."""
     return as_grid(readout.static_log_probabilities(net, scene), scene.shape)
 
 
 def imitation_loss(
-    net: TorchLayers, scene: Scene, pose: Pose, lesson: Lesson, local_weight: float
+    net: TorchLayers, scene: Scene, pose: Pose, teacher: Layers, lesson: Scene, *, drawn: bool
 ) -> Tensor:
-    """How far a scene is from a teacher's, in its heatmap and its inner features.
+    """How far a scene is from a teacher's of the picture as it is, in heatmap and inner features.
 
-    `local_weight` adds the heatmap once more with its broad slopes taken out of both, so that a
-    small peak far from the centre counts.
+    On a `drawn` display, where no person's choices teach it, the first saccade counts too.
     """
-    logs, upright = heat_logs(net, scene), Pose(pose.shape)
-    taught = _reposed(net, net.constant(lesson.logs)[None], upright, pose, logs.shape)[0]
-    wanted = taught.flatten().softmax(0).reshape(logs.shape)
-    features = _reposed(net, net.constant(lesson.trunk), upright, pose, scene.shape)
+
+    def taught(maps: Tensor, shape: Shape) -> Tensor:
+        return _reposed(net, net.constant(maps), Pose(pose.shape), pose, shape)
+
+    logs = heat_logs(net, scene)
+    wanted = taught(heat_logs(teacher, lesson)[None], logs.shape)[0]
+    features = taught(as_maps(lesson.trunk, lesson.shape)[0], scene.shape)
     guess = net.dense("imitation", scene.trunk, len(features), 0.3)
     error = (guess - features.flatten(1).T).square().mean(dim=1)
-    of_cells = wanted.reshape(scene.shape[0], SPLIT, -1, SPLIT).sum(dim=(1, 3)).flatten()
-    broad = torch.nn.functional.avg_pool2d(taught[None], 4 * SPLIT, ceil_mode=True)[None]
-    broad = torch.nn.functional.interpolate(broad, logs.shape, mode="bilinear")[0, 0]
-    local = (taught - broad).flatten().softmax(0) @ (logs - broad).flatten().log_softmax(0)
-    return -(wanted * logs).sum() - local_weight * local + error.mean() + error @ of_cells
+    of_cells = by_cell(wanted[None]).logsumexp(dim=(1, 2)).softmax(0)
+    loss = _cross_entropy(logs, wanted) + error.mean() + error @ of_cells
+    if drawn:
+        first = _first_saccade(net, scene, pose.handedness)
+        first_wanted = taught(_first_saccade(teacher, lesson, 1.0)[None], scene.shape)[0]
+        loss = loss + _LOCAL_WEIGHT * _local_cross_entropy(logs, wanted, _BROAD_CELLS * SPLIT)
+        loss = loss + _local_cross_entropy(first, first_wanted, _BROAD_CELLS)
+        loss = loss + _cross_entropy(first, first_wanted)
+    return loss
 
 
 def unsteadiness(net: TorchLayers, scenes: list[Scene], poses: list[Pose]) -> Tensor:
@@ -46,6 +57,30 @@ def unsteadiness(net: TorchLayers, scenes: list[Scene], poses: list[Pose]) -> Te
     second = _reposed(net, second[None], poses[1], poses[0], first.shape)[0]
     weights = (0.25 * (first + second).detach()).flatten().softmax(0)
     return weights @ (first - second).abs().flatten()
+
+
+def _cross_entropy(logs: Tensor, wanted: Tensor) -> Tensor:
+    return -wanted.flatten().softmax(0) @ logs.flatten().log_softmax(0)
+
+
+def _local_cross_entropy(logs: Tensor, wanted: Tensor, block: int) -> Tensor:
+    """With the slopes wider than `block` taken out, so that a peak far from the centre counts."""
+    broad = torch.nn.functional.avg_pool2d(wanted[None], block, ceil_mode=True)[None]
+    broad = torch.nn.functional.interpolate(broad, logs.shape, mode="bilinear")[0, 0]
+    return _cross_entropy(logs - broad, wanted - broad)
+
+
+def _first_saccade(net: Layers, scene: Scene, handedness: float) -> Tensor:
+    """(rows, columns): the log probability of each cell after a start at the centre."""
+    width, height = np.multiply(scene.shape[::-1], net.architecture.cell_deg)
+    twice, zero = np.array([(width / 2, height / 2, np.nan)] * 2), np.zeros(1, int)
+    steps = Steps(twice, zero, zero, (width, height), scene.shape, handedness)
+    given = inputs_of(net, Choices(steps, [""], np.zeros(2, int), twice[:1, 2], zero))
+    nobody = net.constant(np.zeros((1, TRAITS + 1), np.float32))
+    state = readout.arrive(net, scene, given.numbers, given.recalls, given.cells, nobody)
+    leaving = readout.leave(net, state, given.numbers)
+    logs = readout.cell_log_probabilities(net, scene, given.cell_sites, state.likeness, leaving)
+    return logs.reshape(scene.shape)
 
 
 def _reposed(net: TorchLayers, maps: Tensor, old: Pose, new: Pose, shape: Shape) -> Tensor:

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 from PIL import Image
@@ -13,18 +13,11 @@ from saccadia.analysis.fitting.poses import Pose
 from saccadia.arrays import Array
 from saccadia.models.fitted import Architecture, Weights, readout
 from saccadia.models.fitted.layers import Layers
-from saccadia.models.fitted.scene import Scene, as_grid
-from saccadia.models.fitted.sight import TOKEN_RANGE, as_maps, see
+from saccadia.models.fitted.scene import Scene, scene_from, with_heatmap
+from saccadia.models.fitted.sight import TOKEN_RANGE, see
 
 _MOST_PX_PER_CELL = 26  # of a kept picture: enough for any pose
 _BYTE_STEPS = 16  # a token's value is held as a whole number of sixteenths
-
-
-class Lesson(NamedTuple):
-    """What a teacher makes of a picture as it is."""
-
-    logs: Array  # of its heatmap's grid
-    trunk: Array  # (channels, rows, columns)
 
 
 class Arrays(Protocol):
@@ -69,16 +62,18 @@ class Store:
         tokens = self.tokens(example, pose, weights.architecture)
         return see(weights, pose.picture(self.source(example)), tokens)
 
-    def lesson(self, example: Example, teacher: Weights) -> Lesson:
+    def lesson(self, example: Example, teacher: Weights) -> Scene:
+        """A teacher's scene, kept as its heatmap and its trunk."""
+        net = Layers(teacher.architecture, teacher.tensors)
+
         def side_by_side() -> Array:
             scene = self.scene(example, teacher)
-            net = Layers(teacher.architecture, teacher.tensors)
             logs = readout.static_log_probabilities(net, scene)
             return np.concatenate([logs, scene.trunk], axis=1, dtype=np.float16)
 
         both = self._kept(example, teacher.tensors["maps"].tobytes(), side_by_side)
-        logs, trunk = np.split(both, [-teacher.architecture.width], axis=1)
-        return Lesson(as_grid(logs, example.shape), as_maps(trunk, example.shape)[0])
+        logs, trunk = np.split(both.astype(np.float32), [-teacher.architecture.width], axis=1)
+        return with_heatmap(net, scene_from(net, example.shape, trunk, logs[:, None]), logs)
 
     def _kept(self, example: Example, kind: object, compute: Callable[[], Array]) -> Array:
         facts = repr((self._digest_of(example), example.shape, kind))

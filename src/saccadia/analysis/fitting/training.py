@@ -17,7 +17,7 @@ from saccadia.arrays import Array, Rng
 from saccadia.data import Dataset
 from saccadia.errors import InputError
 from saccadia.models.fitted import Setup, Weights, mobilenet, readout
-from saccadia.models.fitted.layers import Tensor
+from saccadia.models.fitted.layers import Layers, Tensor
 from saccadia.models.fitted.pytorch import torch
 from saccadia.models.fitted.scene import Scene
 from saccadia.models.fitted.weights import TRAITS
@@ -27,7 +27,7 @@ _STEPS_PER_PICTURE = 48  # of its recorded choices, for the read-out
 _UNTIMED, _KNOWN, _TRAIT_NOISE = 0.35, 0.3, 0.1  # shares of paths, and a known viewer's jitter
 _ZOOMED, _PAIRED = 0.35, 0.12  # shares of steps on recorded images
 _NEXT_WEIGHT, _DURATION_WEIGHT = 0.8, 0.4  # beside the heatmap's likelihood
-_IMITATION_WEIGHT, _LOCAL_WEIGHT, _STEADINESS_WEIGHT = 0.6, 3.0, 7.0
+_IMITATION_WEIGHT, _STEADINESS_WEIGHT = 0.6, 7.0
 _PRETRAINED_RATE = 0.25  # of the learning rate
 _MOST_REPEATS = 2.5  # of a small set's images in an epoch
 _STEPS_FOR_SPREAD = 5_000  # fewer cannot estimate how people differ
@@ -205,10 +205,15 @@ class Trainer:
         scene, pose, terms = scenes[0], poses[0][0], []
         if len(scenes) == 2:
             terms.append(_STEADINESS_WEIGHT * unsteadiness(net, scenes, [p for p, _ in poses]))
-        if self.course.teacher:
-            lesson = self.store.lesson(example, self.course.teacher)
-            local = _LOCAL_WEIGHT * isinstance(example, Display)
-            terms.append(_IMITATION_WEIGHT * imitation_loss(net, scene, pose, lesson, local))
+        if teacher := self.course.teacher:
+            taught = (
+                Layers(teacher.architecture, teacher.tensors),
+                self.store.lesson(example, teacher),
+            )
+            imitation = imitation_loss(
+                net, scene, pose, *taught, drawn=isinstance(example, Display)
+            )
+            terms.append(_IMITATION_WEIGHT * imitation)
         if isinstance(example, Viewed):
             setup = self.course.setups[example.dataset]
             choices = example.choices(setup, pose)

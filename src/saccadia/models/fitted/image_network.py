@@ -4,6 +4,8 @@ Every map is blurred before it is thinned and interpolated when it is enlarged, 
 in the lattice differs from another.
 """
 
+import numpy as np
+
 from saccadia.models.fitted.layers import Layers, Tensor
 from saccadia.models.fitted.mobilenet import PRETRAINED, feature_maps
 from saccadia.models.fitted.operations import Operations, Value
@@ -23,13 +25,14 @@ def maps(
     `tokens` is a backbone's share of the trunk. `handedness` is -1 for a mirrored training image,
     so that left and right stay distinct.
     """
-    eighth, sixteenth, thirty_second = feature_maps(ops, rgb)
+    half, eighth, sixteenth, thirty_second = feature_maps(ops, rgb)
     detail = ops.apply("relu", _layer(ops, "fine", eighth, _DETAIL))
     early = ops.join([ops.blur(detail, (1, 3, 3, 1), stride=2, pad=1), sixteenth])
     x = _layer(ops, "early", early, plan.width, gain=0.3)
     x = x + ops.enlarge(_layer(ops, "late", thirty_second, plan.width, gain=0.3), like=x)
     x = x + _layer(ops, "places", _places(ops, plan, x, handedness), plan.width, gain=0.5)
-    x = x + _layer(ops, "odd", _oddness(ops, early), plan.width, gain=0.5)
+    odd = _oddness(ops, half, early)
+    x = x + _layer(ops, "odd", ops.apply("log", odd + 0.2), plan.width, gain=0.5)
     if tokens is not None:
         x = x + tokens
     for block, dilation in enumerate(plan.dilations):
@@ -45,6 +48,9 @@ def maps(
     y = _layer(ops, "refine", ops.pad(ops.apply("relu", y), 1, 1), _DETAIL // 2, 3)
     y = ops.apply("relu", y)
     coarse = ops.convolve(trunk, ops.weight("maps", (MAPS, plan.width), 0.5)[:1, :, None, None])
+    rare = ops.apply("tanh", odd * 0.125)  # the trunk says how much rarity counts at each cell
+    rare = rare * rare * _layer(ops, "odd.worth", trunk, _ODD_SETS + 1, gain=0.0)
+    coarse = coarse + ops.convolve(rare, np.full((1, _ODD_SETS + 1, 1, 1), 2.0))
     heat = _layer(ops, "heat", y, 1, gain=0.1) + ops.enlarge(coarse)
     others = _layer(ops, "spot_maps", y, SPOT_MAPS - 1, gain=0.1)
     return trunk, ops.enlarge(ops.blur(ops.pad(heat, 1, 1), (1, 2, 1))), ops.enlarge(others)
@@ -73,10 +79,13 @@ def _layer(
     return ops.convolve(x, kernel, ops.weight(f"{name}.bias", (width,), 0), dilation=dilation)
 
 
-def _oddness(ops: Operations, x: Value) -> Value:
-    """How far each cell lies from this image's usual one, in a few learned sets of features."""
-    sets = [_layer(ops, f"odd.{number}", x, _ODD_FEATURES) for number in range(_ODD_SETS)]
-    return ops.join([ops.apply("log", ops.mahalanobis(s - ops.mean(s)) + 0.2) for s in sets])
+def _oddness(ops: Operations, half: Value, early: Value) -> Value:
+    """Each cell's distance from the image's usual one, by learned features and the stem's."""
+    sets = [_layer(ops, f"odd.{number}", early, _ODD_FEATURES) for number in range(_ODD_SETS)]
+    first = ops.blur(ops.shrink(half, 4), (1, 3, 3, 1), stride=2, pad=1)
+    first = ops.blur(ops.pad(first, 1, 1), (1, 2, 1))
+    *learned, plain = (ops.mahalanobis(each - ops.mean(each)) for each in [*sets, first])
+    return ops.join([*learned, plain * 2.0])
 
 
 def _places(ops: Operations, plan: Architecture, like: Value, handedness: float) -> Value:

@@ -25,8 +25,8 @@ _AT_THIRTY_SECOND = [
 ]
 
 
-def feature_maps(ops: Operations, rgb: Value) -> tuple[Value, Value, Value]:
-    """Maps at 1/8, 1/16 and 1/32 of the picture's size, scaled so that their values are near 1."""
+def feature_maps(ops: Operations, rgb: Value) -> tuple[Value, Value, Value, Value]:
+    """Maps at 1/2, 1/8, 1/16 and 1/32 of the picture's size, scaled to values near 1."""
 
     def layer(
         name: str, x: Value, width: int, side: int, stride: int = 1, pad: int | None = None
@@ -48,13 +48,13 @@ def feature_maps(ops: Operations, rgb: Value) -> tuple[Value, Value, Value]:
             x = x + y if index else y
         return x
 
-    x = layer("stem", rgb, 32, 3, stride=2)
-    x = layer("blocks.0.1", layer("blocks.0.0", x, 32, 3, stride=2), 32, 1)
+    half = layer("stem", rgb, 32, 3, stride=2)
+    x = layer("blocks.0.1", layer("blocks.0.0", half, 32, 3, stride=2), 32, 1)
     x = layer("blocks.1.0", ops.pad(x, 0, 2), 96, 3, pad=0)  # this centres what follows
     eighth = layer("blocks.1.1", ops.blur(x, (1, 2, 1), stride=2, pad=1), 64, 1)
     sixteenth = stage(2, eighth, _AT_SIXTEENTH)
     x = stage(3, ops.pad(sixteenth, 0, 1), _AT_THIRTY_SECOND)  # so that an odd side rounds up
-    return eighth, sixteenth * 0.07, layer("blocks.4.0", x, 960, 1) * 2.0
+    return half, eighth, sixteenth * 0.07, layer("blocks.4.0", x, 960, 1) * 2.0
 
 
 def from_published(published: Mapping[str, Array]) -> dict[str, Array]:

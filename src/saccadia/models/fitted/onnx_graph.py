@@ -101,6 +101,9 @@ class OnnxGraph(Operations):
     def pad(self, x: Node, before: int, after: int) -> Node:
         return self.node("Pad", x, [0, 0, before, before, 0, 0, after, after], mode="edge")
 
+    def shrink(self, x: Node, times: int) -> Node:
+        return self.node("AveragePool", x, kernel_shape=[times] * 2, strides=[times] * 2)
+
     def enlarge(self, x: Node, like: Node | None = None) -> Node:
         x = self.node("Resize", x, None, [1.0, 1.0, 2.0, 2.0], mode="linear")
         return x if like is None else self.node("Slice", x, [0, 0], self.sides(like), [2, 3])

@@ -61,6 +61,10 @@ class Operations(ABC):
         """Repeat the edges of maps."""
 
     @abstractmethod
+    def shrink(self, x: Value, times: int) -> Value:
+        """The means of square blocks of each map. No gradient passes."""
+
+    @abstractmethod
     def enlarge(self, x: Value, like: Value = None) -> Value:
         """Maps at twice the size, interpolated linearly, and cut to the size of `like`."""
 

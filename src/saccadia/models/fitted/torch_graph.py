@@ -56,6 +56,9 @@ class TorchGraph(Operations):
     def pad(self, x: Value, before: int, after: int) -> Value:
         return functional.pad(x, (before, after) * 2, mode="replicate")
 
+    def shrink(self, x: Value, times: int) -> Value:
+        return functional.avg_pool2d(x.detach(), times)
+
     def enlarge(self, x: Value, like: Value = None) -> Value:
         x = functional.interpolate(x.float(), scale_factor=2, mode="bilinear")
         return x if like is None else x[..., : like.shape[2], : like.shape[3]]
