@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import TypeAlias
 
@@ -165,11 +166,12 @@ def is_ppd_assumed(pixels: Pixels, ppd: float | None) -> bool:
 
 
 def to_picture(
-    pixels: Pixels, size: Size | None = None, *, keep_alpha: bool = False
+    pixels: Pixels, size: Size | None = None, *, keep_alpha: bool = False, in_halves: bool = False
 ) -> Image.Image:
     """The image as an 8-bit sRGB picture, resampled to `size` if one is given.
 
     It is RGB, over white where transparent, or RGBA for an image with alpha and `keep_alpha`.
+    `in_halves` resamples on two threads, which may round a few pixels the other way.
     """
     width, height = size_of(pixels)
     size = (width, height) if size is None else size
@@ -186,7 +188,19 @@ def to_picture(
         picture.paste(part if part.mode == mode else part.convert(mode), (0, rows.start // down))
     if size == (width, height):
         return picture
-    return picture.resize(size, Image.Resampling.BICUBIC, (0, 0, width / across, height / down))
+    if not in_halves:
+        return picture.resize(size, Image.Resampling.BICUBIC, (0, 0, width / across, height / down))
+    from saccadia.compiled import in_threads  # which loads Numba
+
+    resized, cuts = Image.new(mode, size, None), (0, size[1] // 2, size[1])
+
+    def resample(start: int, stop: int) -> None:
+        for top, bottom in pairwise(cuts[start : stop + 1]):
+            box = 0, top / size[1] * height / down, width / across, bottom / size[1] * height / down
+            resized.paste(picture.resize((size[0], bottom - top), box=box), (0, top))
+
+    in_threads(resample, 2)
+    return resized
 
 
 def files_under(folder: Path, suffixes: Collection[str] = IMAGE_SUFFIXES) -> list[Path]:

@@ -16,6 +16,7 @@ from saccadia.models.checking import check_model
 from saccadia.models.fitted import Setup, history, read_weights, write_weights
 from saccadia.models.fitted.history_features import SITE
 from saccadia.models.fitted.model import SHIPPED
+from saccadia.models.fitted.perceptron import perceptron
 from saccadia.models.fitted.weights import ARCHITECTURES
 
 LITE = SHIPPED / "lite.safetensors"
@@ -98,6 +99,15 @@ def test_memory_features_are_wangs_decaying_maximum_of_acuity():
     assert steps.site_features(np.arange(12)[None])[0, SITE.remembered] == pytest.approx(
         3 * memory, rel=1e-4
     )
+
+
+@given(st.integers(1, 7), st.integers(1, 200), st.integers(0, 99))
+def test_the_perceptron_kernel_is_its_formula(steps, sites, seed):
+    shapes = (steps, 5, sites), (steps, 4, 5), (4, sites), (3, 4), (steps, 3)
+    rng = np.random.default_rng(seed)
+    inputs, first, context, second, mix = (rng.standard_normal(shape) for shape in shapes)
+    wanted = mix[:, None] @ np.maximum(second @ np.maximum(first @ inputs + context, 0), 0)
+    assert perceptron(inputs, first, context, second, mix) == pytest.approx(wanted[:, 0], abs=1e-4)
 
 
 def test_a_viewers_path_does_not_depend_on_the_others(viewing):

@@ -63,6 +63,12 @@ class TorchLayers(Layers):
     def relu(self, x: Tensor) -> Tensor:
         return x.relu_()
 
+    def perceptron(
+        self, inputs: Tensor, first: Tensor, context: Tensor, second: Tensor, mix: Tensor
+    ) -> Tensor:
+        hidden = (first @ inputs).add_(context).relu_()
+        return (mix[:, None] @ (second @ hidden).relu_())[:, 0]
+
     def normalise(self, x: Tensor) -> Tensor:
         return torch.layer_norm(x, x.shape[-1:])
 

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from saccadia.arrays import Array
+from saccadia.models.fitted.perceptron import perceptron
 from saccadia.models.fitted.weights import Architecture
 
 Tensor: TypeAlias = Any  # a NumPy array or a PyTorch tensor
@@ -45,6 +46,12 @@ class Layers:
     def relu(self, x: Tensor) -> Tensor:
         """Overwrites `x`."""
         return np.maximum(x, np.zeros(x.shape[-1], x.dtype), out=x)  # a lone 0 is not vectorised
+
+    def perceptron(
+        self, inputs: Tensor, first: Tensor, context: Tensor, second: Tensor, mix: Tensor
+    ) -> Tensor:
+        """(steps, sites): `mix @ relu(second @ relu(first @ inputs + context))` at each step."""
+        return perceptron(inputs, first, context, second, mix)
 
     def normalise(self, x: Tensor) -> Tensor:
         """Each row to mean 0 and variance 1."""

@@ -70,7 +70,8 @@ class Fitted(Model):
         rows, columns = self.architecture.lattice(size, ppd).shape
 
         def picture(cell_px: int) -> Image.Image:
-            resized = to_picture(pixels, (cell_px * columns, cell_px * rows))
+            working = cell_px * columns, cell_px * rows
+            resized = to_picture(pixels, working, in_halves=self.architecture.sees == "pixels")
             return setup.displaced_picture(resized, (size[0] / ppd, size[1] / ppd))
 
         backbone = self.loaded_backbone

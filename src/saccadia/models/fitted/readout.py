@@ -84,10 +84,13 @@ def cell_log_probabilities(
     """(steps, cells), from the `site_features` of every cell."""
     first, second = net.architecture.hidden
     inputs = _with_ones(net, [sites, likeness])
-    hidden = _layer(net, "cell.first", leaving, inputs, first)
-    hidden += scene.context
-    hidden = net.weight("cell.second", (second, first), 1.4) @ net.relu(hidden)
-    logits = _mix(net, "cell.hidden", leaving, net.relu(hidden))
+    logits = net.perceptron(
+        inputs,
+        _matrices(net, "cell.first", leaving, inputs, first),
+        scene.context,
+        net.weight("cell.second", (second, first), 1.4),
+        net.dense("cell.hidden", leaving, second, 0.1),
+    )
     logits = logits + _mix(net, "cell.inputs", leaving, inputs)
     logits = net.log_softmax(logits + _mix(net, "cell.maps", leaving, scene.maps) + scene.maps[0])
     return _tilted(net, logits, scene.setup.between_cells, cell_terms(scene, sites, logits))
@@ -101,7 +104,7 @@ def spot_log_probabilities(
     slopes = _slopes(net, scene, of_cells, cells)
     maps = net.take(scene.spot_maps, cells).swapaxes(1, 2).reshape(count, -1, sites.shape[-1])
     inputs = _with_ones(net, [sites, maps, slopes.reshape(count, 1, -1)])
-    hidden = net.relu(_layer(net, "spot.first", leaving, inputs, _SPOT_HIDDEN))
+    hidden = net.relu(_matrices(net, "spot.first", leaving, inputs, _SPOT_HIDDEN) @ inputs)
     logits = _mix(net, "spot.hidden", leaving, hidden) + _mix(net, "spot.inputs", leaving, inputs)
     logits = net.log_softmax((logits + maps[:, 0]).reshape(slopes.shape) + slopes)
     return _tilted(net, logits, scene.setup.within_cells, spot_terms(sites, logits))
@@ -146,12 +149,12 @@ def _with_ones(net: Layers, parts: list[Tensor]) -> Tensor:
     return net.xp.concat([*parts, net.xp.ones_like(parts[0][:, :1])], axis=1)
 
 
-def _layer(net: Layers, name: str, state: Tensor, inputs: Tensor, width: int) -> Tensor:
-    """A linear layer at every site, whose bias depends on the state."""
+def _matrices(net: Layers, name: str, state: Tensor, inputs: Tensor, width: int) -> Tensor:
+    """(steps, width, channels): a linear layer for `inputs`, whose bias depends on the state."""
     matrix = net.weight(name, (width, inputs.shape[1] - 1))
     bias = net.dense(f"{name}.state", state, width, 0.3)[:, :, None]
     matrices = net.xp.broadcast_to(matrix, (len(state), *matrix.shape))
-    return net.xp.concat([matrices, bias], axis=-1) @ inputs
+    return net.xp.concat([matrices, bias], axis=-1)
 
 
 def _mix(net: Layers, name: str, state: Tensor, channels: Tensor) -> Tensor:

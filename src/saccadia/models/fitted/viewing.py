@@ -22,7 +22,7 @@ from saccadia.scanpath import GAP_MS, Scanpath
 RECALLED = 9
 DURATION_RANGE_MS = (20, 5000)  # of sampled durations
 _REACHES_DEG = (2, 6)  # between short, medium and long saccades
-_CELLS_AT_ONCE, _VIEWERS_AT_ONCE = 2**14, 8  # in one step: few enough to stay in the cache
+_CELLS_AT_ONCE, _VIEWERS_AT_ONCE = 2**15, 16  # in one step
 
 
 class FittedViewing(Viewing):
