@@ -1,4 +1,4 @@
-"""What `evaluate` does not score in a fitted model: durations, fitted viewers and long paths.
+"""What `evaluate` does not score in a fitted model: durations and fitted viewers.
 
 Usage: python benchmarks/fitted_people.py MODEL [DATASET...]
 """
@@ -59,10 +59,9 @@ def measure(model, dataset):
         CentreBias(dataset),
     )
     start = dataset.includes_start
-    durations, positions, own_durations, long_paths = [], [], [], []
-    for seed, image in enumerate(test.images):
+    durations, positions, own_durations = [], [], []
+    for image in test.images:
         viewing = model.view(test.path(image), test.ppd)
-        long_paths += [(p, viewing.size) for p in viewing.simulate(fixations=100, seed=seed)]
         where, how_long = ([], []), ([], [])
         for subject, path in test.scanpaths(image).items():
             for column, viewing.viewer in enumerate([None, traits[subject]]):
@@ -76,19 +75,6 @@ def measure(model, dataset):
     show_interval(f"{dataset.name}: durations, over a single log-normal", durations)
     show_interval(f"{dataset.name}: a fitted viewer's positions, over the population's", positions)
     show_interval(f"{dataset.name}: a fitted viewer's durations, likewise", own_durations)
-    late = np.mean([path[50:].saccade_px for path, _ in long_paths]) / test.ppd
-    stuck = np.mean([is_stuck(path, 2 * test.ppd) for path, _ in long_paths])
-    offset = np.array([np.abs(path.xy[50:].mean(0) / size - 0.5) for path, size in long_paths])
-    show(f"{dataset.name}: 100 fixations, mean saccade of the last 50", f"{late:.1f}°")
-    show("  paths with 20 fixations in a row within 2° of their mean", f"{stuck:.1%}")
-    show(
-        "  paths whose last 50 centre on a corner sixteenth", f"{(offset.min(1) > 0.25).mean():.1%}"
-    )
-
-
-def is_stuck(path, radius_px):
-    runs = np.lib.stride_tricks.sliding_window_view(path.x + 1j * path.y, 20)
-    return (np.abs(runs - runs.mean(axis=1, keepdims=True)).max(axis=1) < radius_px).any()
 
 
 if __name__ == "__main__":

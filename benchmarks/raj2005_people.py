@@ -41,7 +41,7 @@ def direction_auc(viewing, people, grid_of):
 
 
 def main():
-    doves = load_dataset(data_folder() / "doves")
+    doves = load_dataset(data_folder() / "doves").split("test")
     people = [list(doves.scanpaths(image).values()) for image in doves.images]
     shown = [read_image(doves.path(image)) for image in doves.images]
     files = [data_folder() / "doves" / "calibrated" / image for image in doves.images]
