@@ -28,6 +28,7 @@ from saccadia.files import FilePath, check_folder, claim
 from saccadia.models.fitted import Architecture, Fitted, Setup, Weights, write_weights
 from saccadia.models.fitted.fingerprints import fingerprint, gathered
 from saccadia.models.fitted.pytorch import check_device
+from saccadia.models.fitted.readout import with_durations_scaled
 from saccadia.progress import track
 from saccadia.workflows.checkpoint import Checkpoint, read_checkpoint, write_checkpoint
 from saccadia.workflows.feature_cache import ArrayFolder
@@ -154,8 +155,10 @@ def fit(
             record["validation_bits_before"] = dict(zip(names, reached.scores[0], strict=True))
         inherited = (other.fingerprints for other in [*lenders, taught or first])
         seen = gathered([*inherited, *(fingerprint(store.source(one)) for one in viewed)])
-        setup = setups[parts[0][0]] if len(parts) == 1 else Setup()
-        fitted = Weights(plan, reached.best, record=record, setup=setup, fingerprints=seen)
+        tensors, setup = reached.best, setups[parts[0][0]]
+        if len(parts) > 1:  # the neutral set-up has the first set's durations
+            tensors, setup = with_durations_scaled(tensors, setup.duration_scale), Setup()
+        fitted = Weights(plan, tensors, record=record, setup=setup, fingerprints=seen)
         write_weights(fitted, out)
     return fitted
 
