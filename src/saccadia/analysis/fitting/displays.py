@@ -45,6 +45,11 @@ class Display(Example):
         """Whether it looks as natural upside down."""
         return self.seed % 5 < 2
 
+    @property
+    def has_no_left(self) -> bool:
+        """Whether it is no layout, which would be read from the left."""
+        return self.seed % 5 < 3
+
     def content(self) -> bytes:
         return self.source().tobytes()
 
@@ -55,7 +60,7 @@ class Display(Example):
         canvas = _Canvas(Image.new("RGB", size, ground), ground, rng, self.photos)
         if self.has_no_up:
             canvas.array()
-        elif self.seed % 5 == 2:
+        elif self.has_no_left:
             canvas.lone_things()
         else:
             canvas.layout((0, 0, *size))

@@ -14,6 +14,7 @@ from saccadia.models.fitted.sight import as_maps
 from saccadia.models.fitted.weights import TRAITS
 
 _LOCAL_WEIGHT, _BROAD_CELLS = 3.0, 4
+_LOCAL_SHARPNESS = 1.25  # a pupil blurs its teacher, so it is shown sharper peaks
 
 
 def heat_logs(net: Layers, scene: Scene) -> Tensor:
@@ -67,7 +68,7 @@ def _local_cross_entropy(logs: Tensor, wanted: Tensor, block: int) -> Tensor:
     """With the slopes wider than `block` taken out, so that a peak far from the centre counts."""
     broad = torch.nn.functional.avg_pool2d(wanted[None], block, ceil_mode=True)[None]
     broad = torch.nn.functional.interpolate(broad, logs.shape, mode="bilinear")[0, 0]
-    return _cross_entropy(logs - broad, wanted - broad)
+    return _cross_entropy(logs - broad, _LOCAL_SHARPNESS * (wanted - broad))
 
 
 def _first_saccade(net: Layers, scene: Scene, handedness: float) -> Tensor:

@@ -21,6 +21,7 @@ class Pose:
     shift: tuple[float, float] = (0.0, 0.0)  # in cells, rightward and downward
     mirrored: bool = False
     upside_down: bool = False
+    tells_mirroring: bool = True  # if not, the network learns to treat left and right alike
     gammas: tuple[float, ...] = (1.0, 1.0, 1.0)
     saturation: float = 1.0
     coarseness: float = 1.0  # how many times too small a picture it is enlarged from
@@ -42,7 +43,7 @@ class Pose:
 
     @property
     def handedness(self) -> float:
-        return -1.0 if self.mirrored else 1.0
+        return -1.0 if self.mirrored and self.tells_mirroring else 1.0
 
     def nudged(self, rng: Rng, most_px: int) -> "Pose":
         """This pose, moved by a few whole pixels of the network's picture."""

@@ -190,8 +190,9 @@ class Trainer:
             fixed = variants[rng.integers(len(variants))]
             return [(fixed.nudged(rng, 4), fixed)]
         pose = Pose.drawn(example.shape, rng, zoomed=zoomed)
-        if isinstance(example, Display) and example.has_no_up:
-            pose = replace(pose, upside_down=rng.random() < 0.5)
+        if isinstance(example, Display) and example.has_no_left:
+            upside_down = example.has_no_up and rng.random() < 0.5
+            pose = replace(pose, upside_down=upside_down, tells_mirroring=False)
         poses = [pose, pose.nudged(rng, 4)] if is_display or rng.random() < _PAIRED else [pose]
         return [(pose, pose) for pose in poses]
 
