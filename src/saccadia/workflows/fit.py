@@ -20,19 +20,21 @@ from saccadia.analysis.fitting.splits import Validation, training_and_validation
 from saccadia.analysis.fitting.store import Store
 from saccadia.analysis.fitting.training import Course, Schedule, Trainer
 from saccadia.analysis.fitting.viewers import fit_viewers
-from saccadia.arrays import Point
+from saccadia.arrays import Array, Point
 from saccadia.data import Dataset
 from saccadia.data.dataset import fixations_digest
 from saccadia.errors import InputError, check_choice, check_count, check_number
 from saccadia.files import FilePath, check_folder, claim
 from saccadia.models.fitted import Architecture, Fitted, Setup, Weights, write_weights
 from saccadia.models.fitted.fingerprints import fingerprint, gathered
+from saccadia.models.fitted.image_network import with_heatmap_raised
 from saccadia.models.fitted.pytorch import check_device
 from saccadia.models.fitted.readout import with_durations_scaled
 from saccadia.progress import track
 from saccadia.workflows.checkpoint import Checkpoint, read_checkpoint, write_checkpoint
 from saccadia.workflows.feature_cache import ArrayFolder
 
+_CAUTION = 0.91  # a network is surer than people bear out on images from another source
 _log = logging.getLogger(__name__)
 
 
@@ -156,8 +158,8 @@ def fit(
         inherited = (other.fingerprints for other in [*lenders, taught or first])
         seen = gathered([*inherited, *(fingerprint(store.source(one)) for one in viewed)])
         tensors, setup = reached.best, setups[parts[0][0]]
-        if len(parts) > 1:  # the neutral set-up has the first set's durations
-            tensors, setup = with_durations_scaled(tensors, setup.duration_scale), Setup()
+        if len(parts) > 1:
+            tensors, setup = _neutral(tensors, plan, setup), Setup()
         fitted = Weights(plan, tensors, record=record, setup=setup, fingerprints=seen)
         write_weights(fitted, out)
     return fitted
@@ -243,6 +245,12 @@ def _setup_of(
         found = heatmap_setup(models[-1], scenes)
         tracker = Setup(offset_deg=found.offset_deg, stretch=found.stretch)
     return with_dynamics(models[-1], scenes, tracker)
+
+
+def _neutral(tensors: dict[str, Array], plan: Architecture, first: Setup) -> dict[str, Array]:
+    """A network for any set-up: with the first set's durations, and a more cautious heatmap."""
+    tensors = with_durations_scaled(tensors, first.duration_scale)
+    return with_heatmap_raised(tensors, _CAUTION) if plan.sees == "pixels" else tensors
 
 
 def _validate(trainer: Trainer, validation: Sequence[Validation]) -> list[float]:

@@ -204,7 +204,7 @@ class _Canvas:
 
     def _crop(self, box: Box, share: float) -> Image.Image:
         """A part of a photograph, as large as `box`, around a place where people looked most."""
-        photo = self.photos[self.rng.integers(len(self.photos))]
+        photo = self.photos[int(self.rng.integers(len(self.photos)))]
         source, size = photo.source(), np.maximum(np.subtract(box[2:], box[:2]), 1)
         paths = photo.dataset.scanpaths(photo.image).values()
         points = np.concatenate([path.xy for path in paths])[-300:]
@@ -216,7 +216,7 @@ class _Canvas:
 
 
 def _grey(rng: Rng) -> Colour:
-    return (int(rng.choice([255, 255, 245, 128, 128, 0, 25, rng.integers(256)])),) * 3
+    return (int(rng.choice([255, 255, 245, 128, 128, 0, 25, int(rng.integers(256))])),) * 3
 
 
 def _colour(rng: Rng) -> Colour:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -47,7 +48,7 @@ class TorchLayers(Layers):
 
     def quickly(self) -> torch.autocast:
         """A context for training in 16 bits, on a CPU that is faster so."""
-        capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # older versions do not say
+        capabilities: Any = getattr(torch.cpu, "get_capabilities", dict)()  # older ones lack it
         is_faster = bool(capabilities.get("avx512_bf16")) and self.graph.noise is not None
         return torch.autocast("cpu", enabled=is_faster)
 

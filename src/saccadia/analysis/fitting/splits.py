@@ -28,7 +28,8 @@ class Validation:
         gains = []
         for image in held.images:
             size, paths = held.size(image), held.scanpaths(image).values()
-            logs = bias.without(image, paths, size).log2_density(*scored_points(paths).T, size)
+            x, y = scored_points(paths).T
+            logs = bias.without(image, paths, size).log2_density(x, y, size)
             gains.append(logs.mean() + np.log2(size[0] * size[1]))
         examples = [Viewed(held, image, architecture) for image in held.images]
         return cls(training, examples, np.array(gains))
@@ -50,9 +51,8 @@ def training_part(dataset: Dataset) -> Dataset:
 def training_and_validation(dataset: Dataset) -> tuple[Dataset, Dataset]:
     """The set's own splits, or a tenth of its training images held out. `test` is never used."""
     training = training_part(dataset).images
-    for name in "validation", "valid", "val":
-        if name in dataset.splits:
-            return dataset.select(training), dataset.select(_with_saccades(dataset.split(name)))
+    if "validation" in dataset.splits:
+        return dataset.select(training), dataset.select(_with_saccades(dataset.split("validation")))
     shuffled = sorted(training, key=lambda image: crc32(image.encode()))
     held = (len(shuffled) + 8) // 10
     return dataset.select(shuffled[held:]), dataset.select(shuffled[:held])

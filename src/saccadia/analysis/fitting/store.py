@@ -38,7 +38,8 @@ class Store:
 
         def reduced() -> Array:
             picture = example.source()
-            picture.thumbnail([_MOST_PX_PER_CELL * side for side in example.shape[::-1]])
+            rows, columns = example.shape
+            picture.thumbnail((_MOST_PX_PER_CELL * columns, _MOST_PX_PER_CELL * rows))
             return np.asarray(picture)
 
         return Image.fromarray(self._kept(example, "picture", reduced))
@@ -52,7 +53,8 @@ class Store:
         def in_bytes() -> Array:
             backbone = load_backbone(Source.of(plan), self._device)
             tokens = backbone.tokens(np.asarray(pose.picture(example.source(), backbone.patch_px)))
-            return np.rint(_BYTE_STEPS * tokens.clip(-TOKEN_RANGE, TOKEN_RANGE)).astype(np.int8)
+            steps: Array = np.rint(_BYTE_STEPS * tokens.clip(-TOKEN_RANGE, TOKEN_RANGE))
+            return steps.astype(np.int8)
 
         return self._kept(example, (pose, Source.of(plan)), in_bytes) * np.float32(1 / _BYTE_STEPS)
 

@@ -41,7 +41,7 @@ def fit_viewers(
     def scene_of(index: int) -> Scene:
         example, plain = examples[index], Layers(weights.architecture, weights.tensors)
         scene = as_recorded(plain, store.scene(example, weights), weights.setup, example.field_deg)
-        return Scene(*map(net.constant, scene))
+        return Scene._make(map(net.graph.constant, scene))
 
     for step, index in enumerate(track(order, "Fitting traits")):
         choices = examples[index].choices(weights.setup, subjects=subjects)

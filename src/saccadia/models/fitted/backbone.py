@@ -14,7 +14,7 @@ from saccadia.arrays import Array
 from saccadia.errors import InputError
 from saccadia.models.fitted.hub import published_file
 from saccadia.models.fitted.onnx_graph import OnnxGraph
-from saccadia.models.fitted.operations import standard_colours
+from saccadia.models.fitted.operations import Value, standard_colours
 from saccadia.models.fitted.runtime import Runner
 from saccadia.models.fitted.transformer import layer_outputs
 from saccadia.models.fitted.weights import Architecture
@@ -87,7 +87,7 @@ _cached_backbone = lru_cache(maxsize=2)(Backbone)
 
 
 def _runnable(
-    network: Callable[..., object], stored: safe_open, in_bytes: bool, device: str
+    network: Callable[..., Value], stored: safe_open, in_bytes: bool, device: str
 ) -> Callable[[Array], Array]:
     if device != "cpu":
         from saccadia.models.fitted.torch_graph import run_in_pytorch

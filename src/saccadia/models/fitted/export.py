@@ -1,5 +1,7 @@
 """A model's heatmap as one ONNX graph, in standard operators only."""
 
+from typing import Any
+
 import numpy as np
 from onnx import ModelProto, TensorProto, helper
 
@@ -11,7 +13,12 @@ from saccadia.models.fitted.operations import COLOUR_MEAN, COLOUR_SPREAD
 from saccadia.models.fitted.scene import CELL_PX
 from saccadia.models.fitted.weights import Weights
 
-_AS_PILLOW = {"mode": "cubic", "cubic_coeff_a": -0.5, "antialias": 1, "exclude_outside": 1}
+_AS_PILLOW: dict[str, Any] = {
+    "mode": "cubic",
+    "cubic_coeff_a": -0.5,
+    "antialias": 1,
+    "exclude_outside": 1,
+}
 
 
 def heatmap_model(weights: Weights, ppd: float | None) -> ModelProto:

@@ -4,8 +4,11 @@ Every map is blurred before it is thinned and interpolated when it is enlarged, 
 in the lattice differs from another.
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 
+from saccadia.arrays import Array
 from saccadia.models.fitted.layers import Layers, Tensor
 from saccadia.models.fitted.mobilenet import PRETRAINED, feature_maps
 from saccadia.models.fitted.operations import Operations, Value
@@ -61,6 +64,13 @@ def encode(net: Layers, trunk: Tensor, heat: Tensor, others: Tensor) -> Scene:
     spots = by_cell(net.xp.concat([heat[0], others[0]]))
     cells = trunk[0].reshape(trunk.shape[1], -1).T
     return with_heatmap(net, scene_from(net, tuple(trunk.shape[2:]), cells, spots), spots[:, 0])
+
+
+def with_heatmap_raised(tensors: Mapping[str, Array], power: float) -> dict[str, Array]:
+    """The weights of a network whose heatmap is this one's to a `power`."""
+    names = "heat", "heat.bias", "odd.worth", "odd.worth.bias"
+    rows = np.array([power, *[1] * (MAPS - 1)], np.float32)[:, None]
+    return {**tensors, **{n: power * tensors[n] for n in names}, "maps": rows * tensors["maps"]}
 
 
 def _layer(

@@ -75,7 +75,7 @@ class Fitted(Model):
             return setup.displaced_picture(resized, (size[0] / ppd, size[1] / ppd))
 
         backbone = self.loaded_backbone
-        tokens = backbone and backbone.tokens(np.asarray(picture(backbone.patch_px)))
+        tokens = backbone.tokens(np.asarray(picture(backbone.patch_px))) if backbone else None
         return see(self.stored, picture(CELL_PX), tokens)
 
     @property

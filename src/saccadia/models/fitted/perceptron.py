@@ -1,5 +1,7 @@
 """The read-out's hottest loop, which NumPy would spend moving through memory."""
 
+from functools import partial
+
 import numpy as np
 
 from saccadia.arrays import Array
@@ -12,7 +14,7 @@ def perceptron(inputs: Array, first: Array, context: Array, second: Array, mix: 
     """`Layers.perceptron`, with the steps shared among threads."""
     out = np.empty(inputs.shape[::2], np.float32)
     arrays = [np.ascontiguousarray(x, np.float32) for x in (inputs, first, context, second, mix)]
-    in_threads(lambda start, stop: _perceptron(*arrays, out, start, stop), len(out), at_least=3)
+    in_threads(partial(_perceptron, *arrays, out), len(out), at_least=3)
     return out
 
 

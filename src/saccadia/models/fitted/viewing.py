@@ -58,7 +58,8 @@ class FittedViewing(Viewing):
         if self.net.architecture.sees == "papers":
             return super().heatmap()
         logs = Image.fromarray(np.log(self.heatmap_grid() + 1e-30).astype(np.float32))
-        heat: Array = np.exp(logs.resize(self.size, Image.Resampling.BICUBIC), dtype=np.float64)
+        logs = logs.resize(self.size, Image.Resampling.BICUBIC)
+        heat: Array = np.exp(np.asarray(logs), dtype=np.float64)
         heat /= heat.sum()
         return heat
 

@@ -114,11 +114,13 @@ class Weights:
 
     @property
     def datasets(self) -> set[str]:
-        """The names of the data sets that it, or a model that it started from, was fitted to."""
-        names, record = set(), self.record
-        while record:
+        """The names of the data sets that it, or any model that it learned from, was fitted to."""
+        names: set[str] = set()
+        records: list[Any] = [self.record]
+        for record in filter(None, records):
             names |= {dataset["name"] for dataset in record["datasets"]}
-            record = record["started_from"]
+            records += record["started_from"], record.get("teacher")
+            records += record.get("borrowed_from", ())
         return names
 
 
