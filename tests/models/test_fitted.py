@@ -182,7 +182,10 @@ def test_a_double_size_screenshot_gives_nearly_the_same_heatmap(lite, photo):
 def test_a_stored_model_opens_whole(tmp_path, lite, photo):
     write_weights(lite.stored, tmp_path / "copy")
     assert sc.load_model(tmp_path / "copy").simulate(photo) == lite.simulate(photo)
-    assert read_weights(tmp_path / "copy").record == lite.stored.record
+    assert read_weights(tmp_path / "copy").record == {
+        **lite.stored.record,
+        "version": sc.__version__,
+    }
 
 
 def test_files_that_cannot_be_used_are_named(tmp_path):

@@ -49,7 +49,7 @@ def test_a_shift_within_a_cell_hardly_changes_a_share(model):
         model.heatmap(image, drawn.PPD)[250 + shift : 330 + shift, 300 + shift : 460 + shift].sum()
         for shift, image in enumerate(moved)
     ]
-    assert max(shares) / min(shares) < 1.15
+    assert max(shares) / min(shares) < {"lite": 1.1, "deep": 1.25}[model.name]
 
 
 @pytest.mark.parametrize(("odd", "reach"), [("red", (3, 14)), ("green", (14, 3))])

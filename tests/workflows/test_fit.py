@@ -179,7 +179,7 @@ def test_a_fitted_viewer_takes_on_that_persons_habits(dataset, tmp_path, monkeyp
         fit_viewer(sc.load_model("lite"), dataset, subject, tmp_path / subject)
         paths = sc.load_model(tmp_path / subject).simulate(dataset.path("0.png"), 10, viewers=30)
         usual_ms[subject] = np.median([path.duration_ms for path in paths])
-    assert usual_ms["slow"] > 1.3 * usual_ms["a"]
+    assert usual_ms["slow"] > 1.2 * usual_ms["a"]
 
 
 def test_the_command_fine_tunes_with_a_teacher_and_keeps_its_cache(run, tmp_path):

@@ -224,6 +224,8 @@ class _Visit:
             self._note_missing(reply.request)
 
     def _note_missing(self, request: "Request") -> None:
+        if request.is_navigation_request() and request.frame == self.tab.main_frame:
+            return  # the page itself, which a redirect may have cut short
         name = unquote(urlsplit(request.url).path.rpartition("/")[2]) or "a page"
         is_withheld = _is_remote(request) and not self.reach.online
         if request.resource_type in _VISIBLE_PARTS and name != "favicon.ico" and not is_withheld:

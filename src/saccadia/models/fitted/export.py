@@ -38,7 +38,7 @@ def heatmap_model(weights: Weights, ppd: float | None) -> ModelProto:
         "Cast", node("Max", node("Round", cells), 1.0) * float(CELL_PX), to=TensorProto.INT64
     )
     picture = node("Resize", rgb, None, None, working, axes=[2, 3], **_AS_PILLOW)
-    picture = (node("Clip", picture, 0.0, 255.0) - COLOUR_MEAN) * (1 / COLOUR_SPREAD)
+    picture = (node("Clip", node("Round", picture), 0.0, 255.0) - COLOUR_MEAN) * (1 / COLOUR_SPREAD)
 
     _, logits, _ = image_network.maps(graph, plan, picture)
     logits = node("Resize", logits, None, None, size, axes=[2, 3], **_AS_PILLOW)
