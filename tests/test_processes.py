@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from hashlib import sha1
@@ -89,6 +90,19 @@ def test_slices_cover_the_range_once_when_nested_and_errors_reach_the_caller(mon
     assert sorted(cells) == list(range(63))
     with pytest.raises(ZeroDivisionError):
         in_threads(lambda start, stop: 1 / (7 - stop), 7)
+
+
+def test_finished_work_is_let_go_while_the_helpers_are_busy(monkeypatch):
+    monkeypatch.setenv("NUMBA_NUM_THREADS", "2")
+
+    def outer(start, stop):
+        inner = partial(max)
+        alive = weakref.ref(inner)
+        in_threads(inner, 2)
+        del inner
+        assert alive() is None
+
+    in_threads(outer, 2)
 
 
 def test_a_thread_may_outlive_the_main_thread():

@@ -66,7 +66,8 @@ def in_threads(work: Callable[[int, int], object], count: int, *, at_least: int 
     """
     parts = max(1, min(thread_count(), count // at_least))
     bounds = pairwise(count * part // parts for part in range(parts + 1))
-    first, *others = (partial(work, start, stop) for start, stop in bounds)
+    held = [work]  # let go at the end, since an offer may wait in the queue long after
+    first, *others = (partial(lambda *ends: held[0](*ends), *ends) for ends in bounds)
     offers: list[_Offer] = [(Future(), task) for task in others]
     for offer in offers:
         _offers(os.getpid()).put(offer)
@@ -77,6 +78,7 @@ def in_threads(work: Callable[[int, int], object], count: int, *, at_least: int 
     for future, _ in offers:
         if not future.cancelled():
             future.result()
+    held.clear()
 
 
 @cache
