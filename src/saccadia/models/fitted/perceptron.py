@@ -13,8 +13,10 @@ _TILE = 64  # sites at a time: few enough for the fastest cache, and for BLAS to
 def perceptron(inputs: Array, first: Array, context: Array, second: Array, mix: Array) -> Array:
     """`Layers.perceptron`, with the steps shared among threads."""
     out = np.empty(inputs.shape[::2], np.float32)
-    arrays = [np.ascontiguousarray(x, np.float32) for x in (inputs, first, context, second, mix)]
-    in_threads(partial(_perceptron, *arrays, out), len(out), at_least=3)
+    given = (np.ascontiguousarray(x, np.float32) for x in (inputs, first, context, second, mix))
+    inputs, first, context, second, mix = given
+    some_steps = partial(_perceptron, inputs, first, context, second, mix, out)
+    in_threads(some_steps, len(out), at_least=3)
     return out
 
 
