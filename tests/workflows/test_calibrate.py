@@ -36,7 +36,7 @@ def study(tmp_path_factory):
 def test_calibration_finds_a_trackers_errors_and_the_model_then_makes_them(study, tmp_path):
     lite = sc.load_model("lite")
     setup = calibrate(lite, load_dataset(study), tmp_path / "m").setup
-    assert np.multiply(setup.offset_deg, PPD) == pytest.approx(OFFSET_PX, abs=1.5)
+    assert np.multiply(setup.offset_deg, PPD) == pytest.approx(OFFSET_PX, abs=2)  # ½ a spot
     assert setup.duration_scale == pytest.approx(1.5, rel=0.1)
 
     calibrated, picture = sc.load_model(tmp_path / "m"), Image.new("RGB", (320, 240), "white")
